@@ -1,0 +1,31 @@
+# Every target sets up what it needs. TARGET and KERNEL take lists; ARGS goes to pytest.
+PYTHON ?= python3
+OUT ?= build/results
+BIN := .venv/bin
+
+# Through the environment, so that the shell never reads a user's text as code.
+export PYTHON TARGET KERNEL CMSIS_NN HARDWARE_MAP OUT
+
+.PHONY: test-qemu test lint format setup
+
+test-qemu: setup
+	@ci/conformance.sh $(ARGS)
+
+test: setup
+	$(BIN)/pytest -q -n auto --ignore tests/conformance $(ARGS)
+
+C_FILES = $(shell find firmware tests $(wildcard examples) -name '*.[ch]')
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	@$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+
+format: setup
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+	@$(BIN)/clang-format -i $(C_FILES)
+
+setup:
+	@ci/setup.sh

@@ -1,0 +1,9 @@
+#!/bin/sh
+# The conformance suite under pytest, configured by the Makefile's variables.
+set -euf
+for target in ${TARGET:-}; do set -- "$@" "--target=$target"; done
+for kernel in ${KERNEL:-}; do set -- "$@" "--kernel=$kernel"; done
+[ -z "${CMSIS_NN:-}" ] || set -- "$@" "--cmsis-nn=$CMSIS_NN"
+# Work is spread over processes, and BLAS threads would only fight them for the cores.
+export OPENBLAS_NUM_THREADS=1
+exec .venv/bin/python -m pytest tests/conformance -q -n auto "--out=$OUT" "$@"

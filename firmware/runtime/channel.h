@@ -1,0 +1,16 @@
+/* The way out to the host. One file in firmware/boards/ implements it. */
+#ifndef RT_CHANNEL_H
+#define RT_CHANNEL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+void rt_channel_open(void);
+
+/* Waits for room: no byte may be dropped. */
+void rt_channel_write(const uint8_t *bytes, size_t count);
+
+/* Called after each case. Only a channel that holds bytes back needs to define it. */
+void rt_channel_flush(void);
+
+#endif

@@ -1,0 +1,46 @@
+/* The architectural registers that the runtime uses. */
+#ifndef RT_CORE_H
+#define RT_CORE_H
+
+#include <stdint.h>
+
+#define RT_REGISTER(address) (*(volatile uint32_t *)(address))
+
+#define SYST_CSR RT_REGISTER(0xE000E010u)
+#define SYST_RVR RT_REGISTER(0xE000E014u)
+#define SCB_CPUID RT_REGISTER(0xE000ED00u)
+#define SCB_ICSR RT_REGISTER(0xE000ED04u)
+#define SCB_AIRCR RT_REGISTER(0xE000ED0Cu)
+#define SCB_SHCSR RT_REGISTER(0xE000ED24u)
+#define SCB_CFSR RT_REGISTER(0xE000ED28u)
+#define SCB_MMFAR RT_REGISTER(0xE000ED34u)
+#define SCB_BFAR RT_REGISTER(0xE000ED38u)
+#define SCB_CPACR RT_REGISTER(0xE000ED88u)
+#define MPU_TYPE RT_REGISTER(0xE000ED90u)
+#define MPU_CTRL RT_REGISTER(0xE000ED94u)
+#define MPU_RNR RT_REGISTER(0xE000ED98u)
+#define MPU_RBAR RT_REGISTER(0xE000ED9Cu)
+#define MPU_RASR RT_REGISTER(0xE000EDA0u)
+#define MPU_RLAR RT_REGISTER(0xE000EDA0u)
+#define MPU_MAIR0 RT_REGISTER(0xE000EDC0u)
+#define FPU_FPCCR RT_REGISTER(0xE000EF34u)
+
+#define CFSR_MMARVALID (1u << 7)
+#define CFSR_BFARVALID (1u << 15)
+
+/* Only mainline cores say which address faulted, and a guard is of no use without that. */
+#define RT_MAINLINE (__ARM_ARCH_ISA_THUMB == 2)
+
+static inline void rt_barrier(void)
+{
+    __asm__ volatile("dsb\n\tisb" ::: "memory");
+}
+
+/* From the linker script. The stack guard lies between rt_ram_start and rt_stack_limit. */
+extern uint8_t rt_ram_start[], rt_stack_limit[], rt_stack_top[];
+extern uint8_t rt_arena_start[], rt_arena_end[];
+extern uint8_t rt_code_start[], rt_code_end[];
+
+void rt_halt(void) __attribute__((noreturn));
+
+#endif

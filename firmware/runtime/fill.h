@@ -1,0 +1,24 @@
+/* Painting memory and finding where the paint was disturbed. Most of a case's time goes here. */
+#ifndef RT_FILL_H
+#define RT_FILL_H
+
+#include <stdint.h>
+
+/* Each bit flips the pattern of one kind of memory that a kernel must not depend on. */
+#define RT_POISON_SCRATCH 1u
+#define RT_POISON_OUTPUT 2u
+#define RT_POISON_STACK 4u
+#define RT_POISON_CANARY 8u
+#define RT_POISON_ALL 15u
+
+static inline uint8_t rt_pattern(uint32_t byte, uint32_t flipped)
+{
+    return (uint8_t)(flipped ? ~byte : byte);
+}
+
+void rt_fill(uint8_t *start, const uint8_t *end, uint8_t value);
+
+/* The first byte that is not `value`, or `end`. */
+const uint8_t *rt_first_change(const uint8_t *start, const uint8_t *end, uint8_t value);
+
+#endif

@@ -1,0 +1,40 @@
+/* What a generated test program needs from the runtime, and what it owes it. */
+#ifndef RT_PROGRAM_H
+#define RT_PROGRAM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct rt_kernel {
+    /* Asks the library's size getters. NULL when the kernel has none. */
+    void (*size)(const void *row);
+    /* Calls the kernel once and returns its status. */
+    int32_t (*call)(const void *row);
+};
+
+extern const struct rt_kernel rt_kernels[];
+extern const uint32_t rt_program_features;
+
+#define RT_FEATURE_DSP 1u
+#define RT_FEATURE_MVE 2u
+
+#if defined(__ARM_FEATURE_MVE) && (__ARM_FEATURE_MVE & 1)
+#define RT_COMPILED_FEATURES (RT_FEATURE_DSP | RT_FEATURE_MVE)
+#elif defined(__ARM_FEATURE_DSP) && __ARM_FEATURE_DSP
+#define RT_COMPILED_FEATURES RT_FEATURE_DSP
+#else
+#define RT_COMPILED_FEATURES 0u
+#endif
+
+/* Rows name buffers by index. A negative index, like an empty buffer, gives NULL. */
+void *rt_buffer(int32_t index);
+int32_t rt_buffer_size(int32_t index);
+void rt_request_size(int32_t index, int32_t bytes);
+
+typedef void (*rt_function)(void);
+rt_function rt_checked(rt_function callee);
+
+/* RT_CHECKED(f)(a, b) is f(a, b), timed, with the callee-saved registers checked. */
+#define RT_CHECKED(function) ((__typeof__(&function))rt_checked((rt_function)function))
+
+#endif

@@ -1,0 +1,50 @@
+/* Vector table and reset. */
+#include "core.h"
+
+#include <string.h>
+
+extern uint8_t rt_data_load[], rt_data_start[], rt_data_end[], rt_bss_start[], rt_bss_end[];
+extern uint8_t rt_main_stack_top[];
+extern void (*const rt_init_start[])(void), (*const rt_init_end[])(void);
+
+int main(void);
+void rt_reset(void);
+void rt_fault_entry(void);
+void rt_tick_entry(void);
+
+__attribute__((section(".vectors"), used)) static const struct {
+    void *stack;
+    void (*handlers[15])(void);
+} vectors = {
+    rt_main_stack_top,
+    {rt_reset, rt_fault_entry, rt_fault_entry, rt_fault_entry, rt_fault_entry, rt_fault_entry,
+     rt_fault_entry, 0, 0, 0, rt_fault_entry, rt_fault_entry, 0, rt_fault_entry, rt_tick_entry},
+};
+
+void rt_reset(void)
+{
+#if defined(__ARM_FP) || defined(__ARM_FEATURE_MVE)
+    SCB_CPACR |= 0xFu << 20;
+    /* Lazy stacking would leave a pending write into the stack of an abandoned kernel. */
+    FPU_FPCCR &= ~(1u << 30);
+    rt_barrier();
+#endif
+    memcpy(rt_data_start, rt_data_load, (size_t)(rt_data_end - rt_data_start));
+    memset(rt_bss_start, 0, (size_t)(rt_bss_end - rt_bss_start));
+    for (void (*const *constructor)(void) = rt_init_start; constructor != rt_init_end;
+         constructor++) {
+        (*constructor)();
+    }
+    main();
+    rt_halt();
+}
+
+void rt_halt(void)
+{
+#ifdef RT_RESET_WHEN_DONE
+    /* Under -no-reboot this ends QEMU, even if the host has gone away. */
+    SCB_AIRCR = 0x05FA0004u;
+#endif
+    for (;;) {
+    }
+}

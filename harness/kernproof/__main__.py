@@ -1,0 +1,3 @@
+from kernproof.cli.main import main
+
+main()

@@ -1,0 +1,63 @@
+"""kernproof doctor"""
+
+import functools
+import os
+import platform
+from collections.abc import Callable
+
+import click
+
+from kernproof.errors import KernproofError
+from kernproof.runners.qemu import qemu_version
+from kernproof.storage import cache_root
+from kernproof.toolchain.compiler import find_compiler, make_build, newlib_headers
+from kernproof.toolchain.snapshot import COMMIT, snapshot, snapshot_if_cached
+from kernproof.toolchain.targets import default_targets, resolve_target
+from kernproof.toolchain.tools import GCC, QEMU, find_tool, run_tool
+
+
+def _cache() -> str:
+    cache_root().mkdir(parents=True, exist_ok=True)
+    if not os.access(cache_root(), os.W_OK):
+        raise KernproofError(f"{cache_root()} is not writable. Set KERNPROOF_CACHE to a folder that is.")
+    return str(cache_root())
+
+
+def _snapshot(download: bool) -> str:
+    folder = snapshot() if download else snapshot_if_cached()
+    return f"snapshot {COMMIT[:8]}, " + (str(folder) if folder else "not downloaded yet; the first run fetches it")
+
+
+def _target(name: str) -> str:
+    target = resolve_target(name)
+    build = make_build(target)
+    if target.machine.name not in run_tool([find_tool(QEMU), "-machine", "help"], f"{QEMU} does not run.").split():
+        raise KernproofError(f"This QEMU has no {target.machine.name}. Install QEMU 7.2 or later.")
+    return f"{build.path} code, on {target.machine.name}"
+
+
+def _report(name: str, probe: Callable[[], str]) -> bool:
+    try:
+        click.echo(f"ok       {name:<12} {probe()}")
+    except (KernproofError, OSError) as error:
+        click.echo(f"MISSING  {name:<12} {str(error).splitlines()[0]}")
+        return False
+    return True
+
+
+@click.command("doctor")
+@click.option("--download", is_flag=True, help="Fetch the CMSIS-NN snapshot now, so that later runs work offline.")
+def command(download: bool) -> int:
+    """Say what is installed and what is missing."""
+    probes: dict[str, Callable[[], str]] = {
+        "Python": platform.python_version,
+        "cache": _cache,
+        "compiler": lambda: f"{find_compiler(GCC).name}, {find_compiler(GCC).path}",
+        "newlib": lambda: str(newlib_headers(find_compiler(GCC))),
+        "QEMU": lambda: f"{qemu_version(find_tool(QEMU))}, {find_tool(QEMU)}",
+        "CMSIS-NN": lambda: _snapshot(download),
+    }
+    found = [_report(name, probe) for name, probe in probes.items()]
+    if all(found):
+        found += [_report(name, functools.partial(_target, name)) for name in default_targets()]
+    return 0 if all(found) else 2

@@ -1,0 +1,32 @@
+"""kernproof run"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kernproof.cli.shared import build_all, conclude, firmware_options, recording, run_suite, strict_option
+from kernproof.engine.session import Session
+from kernproof.engine.settings import settings_from
+from kernproof.engine.suite import Suite
+from kernproof.files.cases import parse_cases, read_cases
+from kernproof.reports.folder import clear_folder
+
+
+@click.command("run")
+@click.option("--cases", "files", type=click.Path(path_type=Path), multiple=True, metavar="FILE", help="A case file.")
+@click.option("--case", "texts", multiple=True, metavar="YAML", help="One case, written out.")
+@strict_option
+@firmware_options
+def command(files: tuple[Path, ...], texts: tuple[str, ...], strict: bool, jobs: int, out: Path, **options: Any) -> int:
+    """Run the built-in suite, or your own cases."""
+    clear_folder(out)
+    session = Session(settings_from(options, strict=strict))
+    cases = [case for path in files for case in read_cases(path)] + [
+        case for text in texts for case in parse_cases(text)
+    ]
+    suite = Suite(session, cases or None)
+    build_all(session)
+    with recording(session, out) as record:
+        run_suite(suite, jobs, record)
+    return conclude(record, out)

@@ -1,0 +1,56 @@
+"""The entry point. Each command is a module of this package, imported only when it is used."""
+
+import importlib
+import os
+import pkgutil
+import signal
+import sys
+from pathlib import Path
+
+import click
+
+from kernproof.errors import KernproofError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        modules = pkgutil.iter_modules([str(Path(__file__).with_name("commands"))])
+        return sorted(module.name for module in modules)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"kernproof.cli.commands.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="kernproof")
+def kernproof() -> None:
+    """Checks that neural-network kernels compute the right bits, inside their buffers, on Cortex-M.
+
+    Exit status: 0 if nothing is wrong, 1 if a kernel is at fault, 2 if the check could not be made.
+    """
+
+
+def main() -> None:
+    # Work is spread over processes, and BLAS threads would only fight them for the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(kernproof.main(prog_name="kernproof", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("kernproof: interrupted.", err=True)
+    except KernproofError as error:
+        click.echo(f"kernproof: {error}", err=True)
+    except OSError as error:
+        click.echo(f"kernproof: {error}. Check the path, its permissions and the free space.", err=True)
+    except Exception as error:
+        # Python's own status for a crash is 1, which would blame a kernel.
+        if os.environ.get("KERNPROOF_DEBUG"):
+            raise
+        message = f"internal error: {type(error).__name__}: {error}. Set KERNPROOF_DEBUG=1 to see where, and report it."
+        click.echo(f"kernproof: {message}", err=True)
+    sys.exit(2)

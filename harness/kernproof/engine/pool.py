@@ -1,0 +1,66 @@
+"""Spreads work over processes, and leaves none behind."""
+
+import ctypes
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from itertools import islice
+from typing import Any, TypeVar
+
+from kernproof.errors import KernproofError
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+_PR_SET_PDEATHSIG = 1
+_work: Callable[[Any], Any]
+
+
+def _stop(*_: object) -> None:
+    # A second signal must not break off the clean-up that the first one starts.
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    sys.exit(1)
+
+
+def _start_worker(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    # Ctrl-C reaches the whole group, but the parent alone decides what happens next.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGTERM, _stop)
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
+def _run_task(task: Any) -> Any:
+    try:
+        return _work(task)
+    except SystemExit:
+        # Its emulator is stopped by now. The pool would hand this worker another task.
+        os._exit(1)
+
+
+def spread(work: Callable[[Task], Answer], tasks: Iterable[Task], jobs: int) -> Generator[Answer, None, None]:
+    """Yields answers as they come. Workers are forked, so `work` may be a closure; `tasks` may be endless."""
+    if jobs == 1:
+        yield from map(work, tasks)
+        return
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (work,))
+    waiting = iter(tasks)
+    running: set[Future[Answer]] = set()
+    try:
+        while running := running | {pool.submit(_run_task, task) for task in islice(waiting, 2 * jobs - len(running))}:
+            finished, running = wait(running, return_when=FIRST_COMPLETED)
+            for future in finished:
+                yield future.result()
+    except BrokenProcessPool:
+        raise KernproofError("A worker process was killed. If memory is short, use a smaller -j.") from None
+    finally:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,121 @@
+"""Settings, resolved: the kernels, libraries and stations of one run."""
+
+import functools
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from kernproof.engine.plugins import load_kernels
+from kernproof.engine.settings import Settings, as_arguments
+from kernproof.engine.station import Station
+from kernproof.engine.workshop import Workshop
+from kernproof.errors import KernproofError
+from kernproof.files.defects import read_defects
+from kernproof.runners.base import Runner
+from kernproof.runners.qemu import QemuRunner
+from kernproof.spec.library import CMSIS_NN, Library
+from kernproof.spec.operator import Kernel
+from kernproof.spec.registry import KERNELS, matches, select_kernels
+from kernproof.toolchain.cmsis_nn import describe_cmsis_nn, open_cmsis_nn
+from kernproof.toolchain.compiler import Build, make_build
+from kernproof.toolchain.own_kernels import open_own_kernels
+from kernproof.toolchain.targets import Target, default_targets, resolve_target
+from kernproof.toolchain.tools import GCC
+
+_STACK_RANGE = range(256, (1 << 20) + 1, 8)
+
+
+class Session:
+    def __init__(self, settings: Settings) -> None:
+        if settings.stack_bytes is not None and settings.stack_bytes not in _STACK_RANGE:
+            raise KernproofError("--stack-bytes must be a multiple of 8, from 256 to 1048576.")
+        load_kernels(settings.plugins)
+        self.settings = settings
+        self.kernels = select_kernels(settings.kernels)
+        self.defects = read_defects([Path(name) for name in settings.defect_files])
+        self._own_kernels = open_own_kernels()
+        self._whole_library = True
+
+    def narrow_to(self, kernels: Sequence[Kernel]) -> None:
+        """For a run of given cases, before any station is used: build for these kernels alone."""
+        self.kernels = [kernel for kernel in self.kernels if kernel in kernels]
+        self._whole_library = False
+
+    @functools.cached_property
+    def cmsis_nn(self) -> Library:
+        return open_cmsis_nn(self.settings.cmsis_nn)
+
+    @property
+    def uses_cmsis_nn(self) -> bool:
+        return self.settings.cmsis_nn is not None or any(kernel.library == CMSIS_NN for kernel in self.kernels)
+
+    def library_of(self, kernel: Kernel) -> Library:
+        if isinstance(kernel.library, Library):
+            return kernel.library
+        return self.cmsis_nn if kernel.library == CMSIS_NN else self._own_kernels
+
+    def _runners(self) -> list[tuple[Target, Runner]]:
+        settings = self.settings
+        targets = dict.fromkeys(
+            resolve_target(cpu, settings.attributes) for cpu in settings.targets or default_targets()
+        )
+        return [(target, QemuRunner(target, settings.channel, settings.stack_bytes)) for target in targets]
+
+    def station(self, build: Build, runner: Runner) -> Station:
+        return Station(Workshop(build, self.library_of), runner, self.kernels, self.defects, self.settings.strict)
+
+    @functools.cached_property
+    def stations(self) -> list[Station]:
+        settings = self.settings
+        matrix = itertools.product(self._runners(), settings.compilers or (GCC,), settings.opts or ("O2",))
+        stations = (
+            self.station(make_build(target, compiler, opt, settings.defines), runner)
+            for (target, runner), compiler, opt in matrix
+        )
+        return list({(station.build.key, station.runner.key): station for station in stations}.values())
+
+    def _uncovered(self, station: Station) -> list[str]:
+        """Public kernels of CMSIS-NN for which we have no cases."""
+        if not (self._whole_library and self.uses_cmsis_nn):
+            return []
+        covered = {kernel.symbol for kernel in KERNELS.values()}
+        declared = station.workshop.library_api(self.cmsis_nn).functions
+        names = (name for name in declared if name not in covered and "buffer_size" not in name)
+        return [name for name in names if matches(name, self.settings.kernels or ("*",))]
+
+    def not_checked(self) -> list[dict[str, str]]:
+        reasons: dict[tuple[str, str], str] = {}
+        for station in self.stations:
+            target = station.build.target.name
+            reasons |= {(kernel.name, target): "absent" for kernel in self.kernels if not station.workshop.has(kernel)}
+            reasons |= {(name, target): "not covered" for name in self._uncovered(station)}
+        return [{"kernel": kernel, "target": target, "reason": reason} for (kernel, target), reason in reasons.items()]
+
+    def _describe_build(self, build: Build) -> dict[str, Any]:
+        alone = replace(
+            self.settings,
+            targets=(build.target.name,),
+            compilers=() if build.compiler.command == GCC else (build.compiler.command,),
+            opts=() if build.opt == "O2" else (build.opt,),
+        )
+        shaping = ("targets", "compilers", "opts", "defines", "cmsis_nn", "plugins", "defect_files", "stack_bytes")
+        return {
+            "target": build.target.name,
+            "path": build.path,
+            "compiler": build.compiler.name,
+            "flags": list(build.flags),
+            "arguments": as_arguments(alone, shaping),
+        }
+
+    def describe(self) -> dict[str, Any]:
+        """The `run` of results.json."""
+        return {
+            "library": describe_cmsis_nn(self.cmsis_nn, self.settings.cmsis_nn) if self.uses_cmsis_nn else {},
+            "builds": {station.build.key: self._describe_build(station.build) for station in self.stations},
+            "runners": {station.runner.key: station.describe_runner() for station in self.stations},
+            "seed": self.settings.seed,
+            "strict": self.settings.strict,
+            "defects": {defect.id: defect.summary() for defect in self.defects},
+        }

@@ -1,0 +1,90 @@
+"""The plan of a run: which cases go to which station."""
+
+import functools
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kernproof.engine.pool import spread
+from kernproof.engine.session import Session
+from kernproof.engine.trial import Trial
+from kernproof.spec.generate import GROUPS, edge_cases, group_cases
+from kernproof.spec.operator import Case, Kernel
+from kernproof.verdict.finding import Result
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Results on their way from a worker, with what their runners reported of themselves."""
+
+    results: list[Result]
+    runners: dict[str, dict[str, Any]]
+    # How many of the plan's runs they settle.
+    planned: int
+
+
+class Suite:
+    """The built-in cases of the session's kernels, or else the user's `cases`."""
+
+    def __init__(self, session: Session, cases: Sequence[Case] | None = None) -> None:
+        self.session = session
+        self._own: dict[Kernel, list[Case]] | None = None
+        if cases is not None:
+            session.narrow_to([case.kernel for case in cases])
+            self._own = {kernel: [case for case in cases if case.kernel is kernel] for kernel in session.kernels}
+        # Work comes kernel by kernel, so the last one's references are all that is worth keeping.
+        self.groups = functools.lru_cache(maxsize=1)(self._groups)
+
+    def group_names(self, kernel: Kernel) -> list[str]:
+        if self._own is not None:
+            return [f"{index + 1} {case.name or ''}".strip() for index, case in enumerate(self._own[kernel])]
+        return [group for group in GROUPS if group != "edges" or edge_cases(kernel)]
+
+    def _groups(self, kernel: Kernel) -> dict[str, list[Trial]]:
+        names = self.group_names(kernel)
+        if self._own is not None:
+            return {name: [Trial(case, own=True)] for name, case in zip(names, self._own[kernel], strict=True)}
+        return {name: list(map(Trial, group_cases(kernel, name, self.session.settings.seed))) for name in names}
+
+    def _size(self, kernel: Kernel) -> int:
+        return len(edge_cases(kernel)) + kernel.operator.sweep if self._own is None else len(self._own[kernel])
+
+    def station_indices(self, kernel: Kernel) -> list[int]:
+        """A user's case for an absent kernel still goes there, to be reported as skipped."""
+        stations = enumerate(self.session.stations)
+        return [index for index, station in stations if self._own is not None or station.workshop.has(kernel)]
+
+    def planned(self) -> int:
+        return sum(self._size(kernel) * len(self.station_indices(kernel)) for kernel in self.session.kernels)
+
+    def check(self, kernel: Kernel, station_index: int, groups: Sequence[str]) -> dict[str, list[Result]]:
+        """Runs these groups together, in as few images as they fit."""
+        trials = [(name, trial) for name in groups for trial in self.groups(kernel)[name]]
+        answers = self.session.stations[station_index].check([trial for _, trial in trials])
+        results: dict[str, list[Result]] = {name: [] for name in groups}
+        for (name, _), answer in zip(trials, answers, strict=True):
+            if answer:
+                results[name].append(answer)
+        return results
+
+    def _deliver(self, task: tuple[int, list[int]]) -> Delivery:
+        kernel, indices = self.session.kernels[task[0]], task[1]
+        by_group = [self.check(kernel, index, list(self.groups(kernel))) for index in indices]
+        stations = [self.session.stations[index] for index in indices]
+        return Delivery(
+            [result for groups in by_group for results in groups.values() for result in results],
+            {station.runner.key: station.describe_runner() for station in stations},
+            self._size(kernel) * len(indices),
+        )
+
+    def run(self, jobs: int) -> Generator[Delivery, None, None]:
+        kernels = self.session.kernels
+        # A kernel stays with one worker, which computes its references once, unless that leaves cores idle.
+        shares = -(-jobs // max(len(kernels), 1))
+        tasks = [
+            (position, indices)
+            for position, kernel in sorted(enumerate(kernels), key=lambda item: -item[1].operator.sweep)
+            for share in range(shares)
+            if (indices := self.station_indices(kernel)[share::shares])
+        ]
+        return spread(self._deliver, tasks, max(1, min(jobs, len(tasks))))

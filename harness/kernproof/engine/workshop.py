@@ -1,0 +1,82 @@
+"""Everything that one build makes of the libraries: their APIs, bindings, objects and images."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from kernproof.errors import KernproofError, UnsupportedError
+from kernproof.program.binding import Binding, bind
+from kernproof.program.header import parse_headers, preprocess_headers, require_macro
+from kernproof.program.image import Image, link_image
+from kernproof.program.platform import Platform
+from kernproof.spec.api import Api
+from kernproof.spec.call import Call
+from kernproof.spec.generate import sweep_case
+from kernproof.spec.library import CMSIS_NN, Library
+from kernproof.spec.operator import Kernel
+from kernproof.toolchain.cmsis_nn import PATH_MACROS
+from kernproof.toolchain.compiler import Build
+from kernproof.toolchain.objects import compile_library
+
+# Builds that see the same header share a binding, and with it each case's encoded row.
+_BINDINGS: dict[tuple[Kernel, str], Binding] = {}
+
+
+def _sample_call(kernel: Kernel, api: Api) -> Call:
+    for index in range(kernel.operator.sweep):
+        try:
+            return sweep_case(kernel, 0, index).prepare(api)
+        except UnsupportedError:
+            continue
+    raise KernproofError(f"This release of the library supports none of our cases for {kernel.name}.")
+
+
+class Workshop:
+    def __init__(self, build: Build, library_of: Callable[[Kernel], Library]) -> None:
+        self.build = build
+        self._library_of = library_of
+        self._apis: dict[Library, Api] = {}
+        self._objects: dict[Library, list[Path]] = {}
+        self._images: dict[tuple[tuple[Kernel, ...], Platform], Image] = {}
+
+    def library_api(self, library: Library) -> Api:
+        if library not in self._apis:
+            texts = preprocess_headers(self.build, library)
+            if library.name == CMSIS_NN and self.build.path in PATH_MACROS:
+                require_macro(texts, PATH_MACROS[self.build.path], self.build)
+            self._apis[library] = parse_headers(texts, self.build.defines)
+        return self._apis[library]
+
+    def api(self, kernel: Kernel) -> Api:
+        return self.library_api(self._library_of(kernel))
+
+    def has(self, kernel: Kernel) -> bool:
+        api = self.api(kernel)
+        return self.build.path in kernel.paths and (kernel.symbol in api.functions or kernel.symbol in api.unreadable)
+
+    def binding(self, kernel: Kernel) -> Binding:
+        api = self.api(kernel)
+        key = (kernel, api.fingerprint)
+        if key not in _BINDINGS:
+            _BINDINGS[key] = bind(kernel, api, _sample_call(kernel, api))
+        return _BINDINGS[key]
+
+    def can_call(self, kernel: Kernel) -> bool:
+        if not self.has(kernel):
+            return False
+        try:
+            self.binding(kernel)
+        except KernproofError:
+            return False
+        return True
+
+    def objects(self, library: Library) -> list[Path]:
+        if library not in self._objects:
+            self._objects[library] = compile_library(self.build.compiler, self.build.flags, library)
+        return self._objects[library]
+
+    def image(self, kernels: Sequence[Kernel], platform: Platform) -> Image:
+        key = (tuple(kernels), platform)
+        if key not in self._images:
+            libraries = {library: self.objects(library) for library in map(self._library_of, kernels)}
+            self._images[key] = link_image(self.build, platform, list(map(self.binding, kernels)), libraries)
+        return self._images[key]

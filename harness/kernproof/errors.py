@@ -1,0 +1,33 @@
+"""Errors that are shown as one message, with exit status 2."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class KernproofError(Exception):
+    """The check could not be made. The message names the cause and the remedy."""
+
+
+class DomainError(KernproofError):
+    """A case's `key` has a value that the operator or kernel does not take."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(key, problem)
+        self.key = key
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.problem}"
+
+
+class UnsupportedError(KernproofError):
+    """A legal case needs a feature that this release of the library lacks."""
+
+
+def suggest(word: object, known: Iterable[str]) -> str:
+    """A sentence that offers the closest known word, or else lists them."""
+    names = sorted(known)
+    close = difflib.get_close_matches(str(word).lower(), names, n=1)
+    if close:
+        return f"Did you mean '{close[0]}'?"
+    return f"Choose from: {', '.join(names)}." if len(names) <= 24 else "See `kernproof list`."

@@ -1,0 +1,82 @@
+"""The average or the greatest of the real input under each window. Padding does not count."""
+
+import numpy as np
+
+from kernproof.errors import DomainError
+from kernproof.ops._cmsis import context, dims
+from kernproof.ops._quant import ACTIVATION, activation_range, check_activation, divide_half_away, is_informative
+from kernproof.ops._window import WINDOW_PARAMETERS, Window, draw_window
+from kernproof.spec.api import Api
+from kernproof.spec.call import Call, Input, Output, Scratch
+from kernproof.spec.data import Array, Data
+from kernproof.spec.draws import Draw
+from kernproof.spec.operator import Case, Kernel, Operator, Params
+from kernproof.spec.registry import register
+
+
+def average_pool(image: Array, window: Window) -> Array:
+    sums = window.patches(image.astype(np.int64)).sum(axis=(3, 4))
+    counts = window.patches(np.ones((1, *image.shape[1:3], 1), np.int64)).sum(axis=(3, 4))
+    return divide_half_away(sums, counts)
+
+
+def max_pool(image: Array, window: Window) -> Array:
+    return np.asarray(window.patches(image, fill=np.iinfo(image.dtype).min).max(axis=(3, 4)))
+
+
+def check(case: Case) -> None:
+    window = Window.of(case)
+    if any(max(axis.pad_before, axis.pad_after) >= axis.filter for axis in (window.h, window.w)):
+        raise DomainError("padding", "a window would hold padding alone. Keep each pad below the filter's size.")
+    check_activation(case, case.kernel.traits["dtype"])
+
+
+def prepare(case: Case, data: Data, api: Api) -> Call:
+    window, dtype, pool = Window.of(case), case.kernel.traits["dtype"], case.kernel.traits["pool"]
+    limits = np.iinfo(dtype)
+    # The greatest of many uniform values is always near the top, so the top itself varies.
+    top = limits.max if pool is average_pool or case.tensors else data.integer("top", limits.min // 2, limits.max * 2)
+    image = data.tensor("input", case["input"], dtype, (limits.min, min(top, limits.max)), zero=min(top, 0))
+    low, high = activation_range(case, data, dtype)
+    output = np.clip(pool(image, window), low, high).astype(dtype)
+    scratch = Scratch("scratch", getter=f"{case.kernel.symbol}_get_buffer_size") if pool is average_pool else None
+    arguments = {
+        "ctx": context(scratch),
+        "pool_params": window.arguments() | {"activation": {"min": low, "max": high}},
+        "input_dims": dims(*image.shape),
+        "input_data": Input("input", image),
+        "filter_dims": dims(1, *case["filter"], 1),
+        "output_dims": dims(*output.shape),
+        "output_data": Output("output", output, axes="NHWC", borders=window.borders),
+        "dim_dst_width": window.w.out,
+        "ch_src": image.shape[3],
+    }
+    taps = output.size * window.h.filter * window.w.filter
+    return Call(arguments, macs=taps, informative=is_informative(output, low, high), facts=window.facts())
+
+
+def draw(draw: Draw, kernel: Kernel) -> Params:
+    return draw_window(draw, draw.size(20, 300), dilated=False)
+
+
+POOLING = Operator(
+    "pooling",
+    parameters={**WINDOW_PARAMETERS, "activation": ACTIVATION},
+    prepare=prepare,
+    draw=draw,
+    check=check,
+    sweep=150,
+    edges={
+        "one element": {"input": (1, 1, 1, 1)},
+        "2x2 halving": {"input": (1, 4, 6, 8), "filter": 2, "stride": 2},
+        "global": {"input": (1, 25, 5, 17), "filter": (25, 5)},
+        "filter larger than the image": {"input": (1, 2, 3, 5), "filter": (5, 4), "padding": "same"},
+        "stride beyond the filter": {"input": (1, 7, 9, 3), "filter": (2, 1), "stride": (3, 4)},
+        "batch of three": {"input": (3, 3, 4, 19), "filter": (2, 3), "padding": "same"},
+    },
+)
+
+register(
+    Kernel("arm_avgpool_s8", POOLING, traits={"dtype": np.int8, "pool": average_pool}),
+    Kernel("arm_max_pool_s8", POOLING, traits={"dtype": np.int8, "pool": max_pool}),
+)

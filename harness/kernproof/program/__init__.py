@@ -1,0 +1,1 @@
+"""From a call to a firmware image: bind, render, link, and lay out the table of cases."""

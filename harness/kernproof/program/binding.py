@@ -1,0 +1,179 @@
+"""Matches an operator's named arguments to a prototype. One binding serves all of a kernel's cases."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from kernproof.errors import KernproofError
+from kernproof.spec.api import Api, CType
+from kernproof.spec.call import Buffer, Call, Input, Nullable, Output, SizeOf
+from kernproof.spec.operator import Kernel
+
+Path = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Column:
+    """One 32-bit member of a kernel's row, and where its value is found among a call's arguments."""
+
+    path: Path
+    kind: str  # integer, real, buffer, size or presence
+    # What a buffer's elements must be, or the range of an integer.
+    dtype: str | None = None
+
+    @property
+    def name(self) -> str:
+        return ("has_" if self.kind == "presence" else "") + "_".join(map(str, self.path))
+
+    @property
+    def c_type(self) -> str:
+        return "float" if self.kind == "real" else "int32_t"
+
+
+@dataclass(frozen=True)
+class Struct:
+    declaration: str
+    initialiser: str
+
+
+@dataclass(frozen=True)
+class Getter:
+    name: str
+    column: str
+    arguments: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Binding:
+    name: str
+    function: str
+    returns_status: bool
+    columns: tuple[Column, ...]
+    structs: tuple[Struct, ...]
+    arguments: tuple[str, ...]
+    getter_structs: tuple[Struct, ...]
+    getters: tuple[Getter, ...]
+
+
+@dataclass
+class _Binder:
+    """Binds one function's arguments, and adds the columns that they need."""
+
+    kernel: Kernel
+    api: Api
+    sample: Call
+    columns: dict[Column, Any]
+    structs: dict[str, Struct] = field(default_factory=dict)
+    function: str = ""
+
+    def refuse(self, problem: str) -> KernproofError:
+        return KernproofError(
+            f"Cannot bind {self.function}: {problem}. If the prototype is right, its kernel needs "
+            "an alias or a new argument in its operator."
+        )
+
+    def arguments(self, function: str) -> tuple[str, ...]:
+        self.function = function
+        if function in self.api.unreadable:
+            raise self.refuse(f"`{self.api.unreadable[function]}` could not be parsed")
+        if function not in self.api.functions:
+            raise self.refuse(f"the header does not declare it, and {self.kernel.name} needs it")
+        expressions = []
+        for parameter, ctype in self.api.functions[function].parameters.items():
+            key = parameter if parameter in self.sample.arguments else self.kernel.aliases.get(parameter, parameter)
+            if key not in self.sample.arguments:
+                offered = ", ".join(self.sample.arguments)
+                raise self.refuse(f"its parameter '{parameter}' is none of those that we know ({offered})")
+            expressions.append(self.expression((key,), ctype, self.sample.arguments[key]))
+        return tuple(expressions)
+
+    def column(self, path: Path, kind: str, sample: Any, dtype: str | None = None) -> str:
+        column = next((old for old in self.columns if (old.path, old.kind) == (path, kind)), Column(path, kind, dtype))
+        self.columns[column] = sample
+        return f"row->{column.name}"
+
+    def expression(self, path: Path, ctype: CType, value: Any) -> str:
+        label = ".".join(map(str, path))
+        if ctype.length is not None:
+            if not isinstance(value, list | tuple) or len(value) != ctype.length:
+                raise self.refuse(f"'{label}' is an array of {ctype.length}")
+            element = CType(ctype.spelling, ctype.dtype, ctype.fields, ctype.pointers, ctype.const)
+            return "{" + ", ".join(self.expression((*path, i), element, item) for i, item in enumerate(value)) + "}"
+        if ctype.fields is not None and ctype.pointers <= 1 and not isinstance(value, Buffer):
+            return self.struct_expression(path, ctype, value)
+        if ctype.pointers == 1 and (value is None or isinstance(value, Buffer)):
+            self.check_buffer(label, ctype, value)
+            return f"rt_buffer({self.column(path, 'buffer', value, ctype.dtype)})"
+        if ctype.pointers == 0 and ctype.dtype:
+            if isinstance(value, SizeOf):
+                return f"rt_buffer_size({self.column(path, 'size', value)})"
+            if isinstance(value, int | float | str | np.number):
+                return self.column(path, "real" if "float" in ctype.dtype else "integer", value, ctype.dtype)
+        raise self.refuse(
+            f"'{label}' is a {ctype.spelling}{'*' * ctype.pointers}, and we have a {type(value).__name__}"
+        )
+
+    def check_buffer(self, label: str, ctype: CType, buffer: Buffer | None) -> None:
+        tensor = buffer.data if isinstance(buffer, Input) else buffer.expected if isinstance(buffer, Output) else None
+        if tensor is None or ctype.dtype in (None, tensor.dtype.name):
+            return
+        # C has no standard half-precision type, so uint16_t commonly stands in.
+        if (ctype.dtype, tensor.dtype.name) != ("uint16", "float16"):
+            raise self.refuse(f"'{label}' points to {ctype.spelling}, and we have {tensor.dtype.name} data")
+
+    def struct_expression(self, path: Path, ctype: CType, value: Any) -> str:
+        if value is None and ctype.pointers:
+            return "NULL"
+        if not ctype.pointers:
+            initialiser = self.initialiser(path, ctype, value)
+            return initialiser if len(path) > 1 else f"({ctype.spelling}){initialiser}"
+        name = "_".join(map(str, path))
+        declaration = f"{'const ' if ctype.const else ''}{ctype.spelling} {name}"
+        if not isinstance(value, Nullable):
+            self.structs[name] = Struct(declaration, self.initialiser(path, ctype, value))
+            return f"&{name}"
+        fields = value.fields or {field_name: 0 for field_name, _ in ctype.fields or ()}
+        self.structs[name] = Struct(declaration, self.initialiser(path, ctype, dict(fields)))
+        return f"{self.column(path, 'presence', value)} ? &{name} : NULL"
+
+    def initialiser(self, path: Path, ctype: CType, value: Any) -> str:
+        label = ".".join(map(str, path))
+        if not isinstance(value, dict):
+            raise self.refuse(f"'{label}' is a {ctype.spelling}, and we have a {type(value).__name__}")
+        members = []
+        for name, member in ctype.fields or ():
+            if name not in value:
+                raise self.refuse(f"'{label}' has a member '{name}' that we do not know")
+            members.append(f".{name} = {self.expression((*path, name), member, value[name])}")
+        if sum(map(len, members)) < 76 and len(members) <= 2 and not any("\n" in member for member in members):
+            return "{" + ", ".join(members) + "}"
+        return "{\n" + "".join("    " + member.replace("\n", "\n    ") + ",\n" for member in members) + "}"
+
+
+def bind(kernel: Kernel, api: Api, sample: Call) -> Binding:
+    """`sample` is any call of this kernel: it shows what kind of value each argument is."""
+    columns: dict[Column, Any] = {}
+    call = _Binder(kernel, api, sample, columns)
+    arguments = call.arguments(kernel.symbol)
+    passed = {value: column for column, value in columns.items() if column.kind == "buffer" and value}
+    for output in sample.outputs():
+        if output not in passed:
+            raise call.refuse(f"no parameter takes the output '{output.name}'")
+
+    sizing = _Binder(kernel, api, sample, columns)
+    getters = tuple(
+        Getter(buffer.getter, column.name, sizing.arguments(buffer.getter))
+        for buffer, column in passed.items()
+        if buffer.getter
+    )
+    return Binding(
+        name=kernel.name,
+        function=kernel.symbol,
+        returns_status=api.functions[kernel.symbol].returns.dtype is not None,
+        columns=tuple(columns),
+        structs=tuple(call.structs.values()),
+        arguments=arguments,
+        getter_structs=tuple(sizing.structs.values()),
+        getters=getters,
+    )

@@ -1,0 +1,131 @@
+"""The table of cases, as firmware/runtime/batch.h reads it."""
+
+import functools
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kernproof.errors import KernproofError
+from kernproof.program.binding import Binding, Column
+from kernproof.spec.api import Api
+from kernproof.spec.call import Buffer, Call, Input, Nullable, Output, Scratch, State
+from kernproof.spec.data import Data
+
+MAX_BUFFERS = 40
+_BATCH = struct.Struct("<4sI")
+_CASE = struct.Struct("<IIHHHH")
+_BUFFER = struct.Struct("<BBBBIII")
+_INPUT, _OUTPUT, _STATE, _SCRATCH = range(4)
+_SIZED_ON_TARGET, _PER_STEP = 1, 2
+
+BATCH_OVERHEAD = _BATCH.size
+
+
+@dataclass(frozen=True)
+class Row:
+    """One call in the firmware's terms. It is the same in any batch, on any target."""
+
+    binding: Binding
+    buffers: tuple[Buffer, ...]
+    steps: int
+    misaligned: bool
+    # The watchdog's patience: far beyond what an unoptimised kernel with soft floats needs.
+    instruction_limit: int
+    body: bytes
+
+    @property
+    def size(self) -> int:
+        return _CASE.size + len(self.body)
+
+
+def constant(api: Api, value: Any) -> int:
+    if isinstance(value, str):
+        if value not in api.constants:
+            raise KernproofError(f"The header has no enum constant {value}. Check that it is the right header.")
+        return api.constants[value]
+    return int(value)
+
+
+@functools.cache
+def _limits(dtype: str | None) -> tuple[int, int]:
+    if dtype == "bool":
+        return 0, 1
+    info = np.iinfo("int32" if dtype is None or "64" in dtype else dtype)
+    return int(info.min), int(info.max)
+
+
+def _lookup(arguments: Any, column: Column) -> Any:
+    for step in column.path:
+        if isinstance(arguments, Nullable):
+            if arguments.fields is None:
+                return None
+            arguments = arguments.fields
+        arguments = arguments[step]
+    return arguments
+
+
+def _words(binding: Binding, api: Api, call: Call) -> tuple[bytes, list[Buffer]]:
+    values = [_lookup(call.arguments, column) for column in binding.columns]
+    passed = (value for column, value in zip(binding.columns, values, strict=True) if column.kind == "buffer")
+    buffers: list[Buffer] = list(dict.fromkeys(filter(None, passed)))
+    words = []
+    for column, value in zip(binding.columns, values, strict=True):
+        if column.kind == "integer":
+            word = constant(api, value or 0)
+            low, high = _limits(column.dtype)
+            if not low <= word <= high:
+                raise KernproofError(f"{binding.function} cannot take {word} as {column.name}. Use a smaller case.")
+        elif column.kind == "real":
+            word = int(np.float32(value or 0).view(np.int32))
+        elif column.kind == "presence":
+            word = value.fields is not None
+        else:
+            buffer = value.buffer if column.kind == "size" else value
+            word = buffers.index(buffer) if buffer in buffers else -1
+        words.append(word & 0xFFFFFFFF)
+    return struct.pack(f"<{len(words)}I", *words), buffers
+
+
+def _describe(buffer: Buffer) -> tuple[int, int, int, bytes]:
+    """The role, natural alignment, size and first content of a buffer."""
+    if isinstance(buffer, Input):
+        return _INPUT, buffer.data.itemsize, buffer.data.nbytes, buffer.data.tobytes()
+    if isinstance(buffer, State):
+        return _STATE, buffer.expected.itemsize, buffer.expected.nbytes, buffer.initial.tobytes()
+    if isinstance(buffer, Output):
+        return _OUTPUT, buffer.expected.itemsize, buffer.expected.nbytes, b""
+    assert isinstance(buffer, Scratch)
+    return _SCRATCH, 4, buffer.size or 0, b""
+
+
+def encode_row(binding: Binding, api: Api, call: Call, misalign: int = 0) -> Row:
+    words, buffers = _words(binding, api, call)
+    if len(buffers) > MAX_BUFFERS:
+        raise KernproofError(f"{binding.function} takes {len(buffers)} buffers, and the limit is {MAX_BUFFERS}.")
+    skews = Data(misalign).integers("skew", (len(buffers),), 0, 15).tolist() if misalign else [0] * len(buffers)
+    specs, contents, total = [], [], 0
+    offset = _CASE.size + _BUFFER.size * len(buffers) + len(words)
+    for buffer, skew in zip(buffers, skews, strict=True):
+        role, natural, size, content = _describe(buffer)
+        alignment = buffer.alignment or natural
+        overridden = isinstance(buffer, Scratch) and buffer.size is not None
+        flags = _SIZED_ON_TARGET * (bool(buffer.getter) and not overridden) | _PER_STEP * buffer.per_step
+        specs.append(_BUFFER.pack(role, alignment, skew - skew % alignment, flags, size, len(content), offset))
+        contents.append(content + bytes(-len(content) % 4))
+        offset += len(contents[-1])
+        total += size
+    limit = 10_000_000 + 2000 * max(total, call.macs or 0)
+    return Row(binding, tuple(buffers), call.steps, bool(misalign), limit, b"".join([*specs, words, *contents]))
+
+
+def encode_batch(rows: Sequence[Row], kernels: Sequence[str], instructions_per_wrap: float) -> bytes:
+    """`kernels` names the image's kernels, in the order of its table."""
+    parts = [_BATCH.pack(b"KPB1", len(rows))]
+    for row in rows:
+        wraps = int(row.instruction_limit / instructions_per_wrap) + 1
+        kernel = kernels.index(row.binding.name)
+        parts += [_CASE.pack(row.size, wraps, kernel, row.steps, len(row.buffers), row.misaligned), row.body]
+    return b"".join(parts)

@@ -1,0 +1,134 @@
+"""The frames that the firmware sends (firmware/runtime/frames.h), on whatever channel."""
+
+import enum
+import struct
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+SYNC = 0xF5
+MAX_PAYLOAD = 1024
+_HEADER = struct.Struct("<BBHII")
+_CRC = struct.Struct("<I")
+_HELLO = struct.Struct("<7I")
+_EVENT = struct.Struct("<BBHiIII")
+_DONE = struct.Struct("<7I4B2i")
+
+CODE_PATHS = {0: "c", 1: "dsp", 3: "mve"}
+
+
+class FrameType(enum.IntEnum):
+    HELLO = 0
+    EVENT = 1
+    OUTPUT = 2
+    DONE = 3
+    END = 4
+
+
+class EventKind(enum.IntEnum):
+    GUARD = 0
+    CANARY = 1
+    INPUT = 2
+    REGISTER = 3
+    STACK = 4
+    FAULT = 5
+    TIMEOUT = 6
+    DEPENDS = 7
+    NO_ROOM = 8
+    BAD_SIZE = 9
+
+
+class Frame(NamedTuple):
+    type: int
+    case: int
+    payload: bytes
+
+
+class Hello(NamedTuple):
+    cpuid: int
+    features: int
+    guards: int
+    case_count: int
+    # SysTick's readings for a loop of three instructions, and for one that is `loop_extra` longer.
+    short_loop_ticks: int
+    long_loop_ticks: int
+    loop_extra: int
+
+    @classmethod
+    def parse(cls, payload: bytes) -> "Hello":
+        return cls(*_HELLO.unpack(payload))
+
+
+class Event(NamedTuple):
+    kind: int
+    buffer: int
+    opcode: int
+    offset: int
+    detail: int
+    pc: int
+    lr: int
+
+
+class Cost(NamedTuple):
+    calls: int
+    wraps: int
+    ticks: int
+    stack_bytes: int
+
+
+class PassResult(NamedTuple):
+    status: int
+    outputs: bytes
+    poisoned: bool  # every pattern was flipped
+
+
+@dataclass(frozen=True)
+class Observation:
+    """All that the firmware said about one case."""
+
+    events: tuple[Event, ...]
+    # The first pass, and the first that disagreed with it. Empty if no pass came to its end.
+    results: tuple[PassResult, ...]
+    finished: bool
+    cost: Cost
+    scratch_requested: int
+    scratch_touched: int
+
+
+def observe(frames: list[Frame], done: Frame) -> Observation | None:
+    """None if one of the case's frames was lost."""
+    *cost, requested, touched, sent, count, other_poison, finished, _, first, second = _DONE.unpack(done.payload)
+    frames = [frame for frame in frames if frame.case == done.case]
+    if len(frames) != sent:
+        return None
+    events = tuple(Event(*_EVENT.unpack(frame.payload)) for frame in frames if frame.type == FrameType.EVENT)
+    outputs = b"".join(frame.payload for frame in frames if frame.type == FrameType.OUTPUT)
+    size = len(outputs) // max(count, 1)
+    results = (PassResult(first, outputs[:size], False), PassResult(second, outputs[size:], bool(other_poison)))
+    return Observation(events, results[:count], bool(finished), Cost(*cost), requested, touched)
+
+
+class FrameReader:
+    """Picks one run's intact frames out of a stream, and passes over everything else."""
+
+    def __init__(self, run_id: int) -> None:
+        self._run_id = run_id
+        self._pending = b""
+
+    def feed(self, chunk: bytes, *, last: bool = False) -> Iterator[Frame]:
+        """With `last`, nothing more will come, so an unfinished frame is damage and hides no others."""
+        stream, position = self._pending + chunk, 0
+        while (position := stream.find(SYNC, position)) >= 0 and len(stream) - position >= _HEADER.size:
+            _, kind, length, run_id, case = _HEADER.unpack_from(stream, position)
+            end = position + _HEADER.size + length
+            if run_id == self._run_id and length <= MAX_PAYLOAD:
+                if end + _CRC.size > len(stream):
+                    if not last:
+                        break
+                elif _CRC.unpack_from(stream, end)[0] == zlib.crc32(stream[position:end]):
+                    yield Frame(kind, case, stream[position + _HEADER.size : end])
+                    position = end + _CRC.size
+                    continue
+            position += 1
+        self._pending = stream[position:] if position >= 0 else b""

@@ -1,0 +1,81 @@
+"""The record of a run, which is results.json and the only source of every report."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from kernproof.verdict.finding import OUTCOMES, Result
+
+FORMAT = 1
+
+
+def _launcher() -> list[str]:
+    """How to start this kernproof from the current folder, even if its environment is not active."""
+    script = Path(sys.executable).with_name("kernproof")
+    if not script.exists():
+        return [sys.executable, "-m", "kernproof"]
+    on_path = shutil.which("kernproof")
+    if on_path and os.path.samefile(on_path, script):
+        return ["kernproof"]
+    return [str(script.relative_to(Path.cwd()) if script.is_relative_to(Path.cwd()) else script)]
+
+
+def provenance(command: list[str]) -> dict[str, Any]:
+    """The part of `run` that says how the run was started."""
+    return {
+        "kernproof": version("kernproof"),
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "command": shlex.join(command),
+        "launcher": _launcher(),
+    }
+
+
+@dataclass
+class Record:
+    run: dict[str, Any]
+    not_checked: list[dict[str, Any]] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    # Of every run, which in fuzzing is more than `results` lists.
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def add(self, results: Iterable[Result], runners: Mapping[str, dict[str, Any]]) -> None:
+        for result in results:
+            self.results.append(result)
+            self.counts[result["outcome"]] += 1
+        for key, description in runners.items():
+            self.run["runners"].setdefault(key, {}).update(description)
+
+    @property
+    def checked(self) -> int:
+        return self.counts["pass"] + self.counts["known"] + self.counts["fail"]
+
+    @property
+    def exit_status(self) -> int:
+        if self.counts["fail"]:
+            return 1
+        return 2 if self.counts["error"] or not self.checked or not self.run.get("complete") else 0
+
+    def to_json(self) -> str:
+        """One result to a line, in an order that does not depend on which worker was quicker."""
+        builds = {key: index for index, key in enumerate(self.run["builds"])}
+        results = sorted(self.results, key=lambda result: (result["kernel"], builds[result["build"]], result["runner"]))
+        met = {item.get("defect") for result in results for item in result["findings"]}
+        defects = {name: entry for name, entry in self.run.get("defects", {}).items() if name in met}
+        head = {
+            "format": FORMAT,
+            "run": self.run | {"defects": defects},
+            "counts": {outcome: self.counts[outcome] for outcome in OUTCOMES},
+            "not_checked": self.not_checked,
+        }
+        encode = json.JSONEncoder(separators=(",", ":")).encode
+        lines = ",\n".join(map(encode, results))
+        return f'{json.dumps(head, indent=1).removesuffix("}").rstrip()},\n "results": [\n{lines}\n]}}\n'

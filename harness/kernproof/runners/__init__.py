@@ -1,0 +1,1 @@
+"""A runner turns an image into bytes."""

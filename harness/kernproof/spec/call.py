@@ -1,0 +1,105 @@
+"""One call of a kernel, as an operator describes it: arguments by name, and what must come out."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from kernproof.spec.data import Array
+
+
+@dataclass(eq=False)
+class Buffer:
+    """Memory that the runtime places between guards. Its class says what the kernel may do to it."""
+
+    name: str
+    _: KW_ONLY
+    # The library function that gives the size on the target. Its arguments are bound by name too.
+    getter: str | None = None
+    # The first axis counts the call's steps, and each step is given its own slice.
+    per_step: bool = False
+    # The default is the size of an element, and 4 for scratch.
+    alignment: int | None = None
+
+
+@dataclass(eq=False)
+class Input(Buffer):
+    data: Array
+
+
+@dataclass(eq=False)
+class Output(Buffer):
+    """Compared bit for bit with `expected`, unless `bounds` gives each element's least and greatest value."""
+
+    expected: Array
+    _: KW_ONLY
+    bounds: tuple[Array, Array] | None = None
+    # One letter for each axis, such as "NHWC".
+    axes: str = ""
+    # For a padded axis, by its letter: how many leading and trailing positions see padding.
+    borders: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class State(Output):
+    """An output that is also read, or is only partly written: it starts as `initial`."""
+
+    _: KW_ONLY
+    initial: Array
+
+
+@dataclass(eq=False)
+class Scratch(Buffer):
+    """Has the size that its `getter` gives on the target, unless `size` is set. If empty, it is NULL."""
+
+    size: int | None = None
+
+
+@dataclass(frozen=True)
+class SizeOf:
+    """The size in bytes that a buffer has on the target."""
+
+    buffer: Buffer | None
+
+
+@dataclass(frozen=True)
+class Nullable:
+    """A pointer to a struct that is NULL, when `fields` is None, in some cases and not in others."""
+
+    fields: Mapping[str, Any] | None
+
+
+@dataclass
+class Call:
+    """`arguments` maps C parameter names to values; names that a prototype lacks are passed over.
+
+    A value is a number, the name of an enum constant, a `Buffer`, None for NULL, a `SizeOf`,
+    a `Nullable`, or a dict for a struct.
+    """
+
+    arguments: dict[str, Any]
+    _: KW_ONLY
+    # What the kernel must return: a number or the name of an enum constant.
+    status: int | str = 0
+    # How many times the kernel is called, with its state carried over.
+    steps: int = 1
+    # Multiply-accumulates, where that is the measure of work. It also sets the watchdog.
+    macs: int | None = None
+    # False asks for new data, because the output is too uniform to prove anything.
+    informative: bool = True
+    # Numbers derived from the case, for the predicates of known defects.
+    facts: dict[str, Any] = field(default_factory=dict)
+
+    def buffers(self) -> list[Buffer]:
+        found: dict[Buffer, None] = {}
+        pending = list(self.arguments.values())
+        for value in pending:
+            if isinstance(value, dict):
+                pending += value.values()
+            elif isinstance(value, Buffer):
+                found[value] = None
+            elif isinstance(value, Nullable):
+                pending.append(value.fields)
+        return list(found)
+
+    def outputs(self) -> list[Output]:
+        return [buffer for buffer in self.buffers() if isinstance(buffer, Output)]

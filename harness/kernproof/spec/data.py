@@ -1,0 +1,99 @@
+"""A case's tensors. Stored cases depend on every byte that this file yields, so it may only grow."""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from kernproof.errors import DomainError
+
+Array = NDArray[Any]
+Shape = tuple[int, ...]
+
+MAX_TENSOR_ELEMENTS = 1 << 24
+
+
+def check_tensor_size(key: str, shape: Shape) -> None:
+    if math.prod(shape) > MAX_TENSOR_ELEMENTS:
+        raise DomainError(
+            key, f"a tensor of shape {list(shape)} has over {MAX_TENSOR_ELEMENTS:,} elements. Use a smaller one."
+        )
+
+
+class Data:
+    """Values that depend only on a seed and a name: not on their order, nor on NumPy's version."""
+
+    def __init__(self, seed: int, attempt: int = 0, given: Mapping[str, Array] | None = None) -> None:
+        self._prefix = f"{seed}/{attempt}/"
+        self._given = given or {}
+        self.asked_for: set[str] = set()
+        # Small values let an error of one in an accumulator reach the output; extremes overflow.
+        self._style = self.choice("style", ("full",) * 5 + ("small",) * 2 + ("extremes",))
+
+    def _bytes(self, name: str, count: int) -> bytes:
+        return hashlib.shake_128((self._prefix + name).encode()).digest(count)
+
+    def integer(self, name: str, low: int, high: int) -> int:
+        return low + int.from_bytes(self._bytes(name, 12), "little") % (high - low + 1)
+
+    def choice(self, name: str, options: tuple[Any, ...]) -> Any:
+        return options[self.integer(name, 0, len(options) - 1)]
+
+    def integers(self, name: str, shape: Shape, low: int, high: int) -> Array:
+        """Uniform int64 values from `low` to `high`."""
+        check_tensor_size(name, shape)
+        span = high - low + 1
+        word = np.dtype("<u2" if span <= 256 else "<u8")
+        words = np.frombuffer(self._bytes(name, math.prod(shape) * word.itemsize), word)
+        return (words % word.type(span)).astype(np.int64).reshape(shape) + low
+
+    def given(self, name: str, shape: Shape, dtype: DTypeLike) -> Array | None:
+        """The tensor that the case supplies under `name`, if it does."""
+        self.asked_for.add(name)
+        tensor = self._given.get(name)
+        if tensor is None:
+            return None
+        if [size for size in tensor.shape if size != 1] != [size for size in shape if size != 1]:
+            raise DomainError("data", f"'{name}' has shape {list(tensor.shape)}; this case needs {list(shape)}.")
+        if tensor.dtype == dtype:
+            return tensor.reshape(shape)
+        with np.errstate(all="ignore"):
+            converted = tensor.astype(dtype)
+        if not np.array_equal(converted, tensor):
+            raise DomainError("data", f"'{name}' has values that {np.dtype(dtype)} cannot hold. Save it as that type.")
+        return converted.reshape(shape)
+
+    def tensor(
+        self, name: str, shape: Shape, dtype: DTypeLike, bounds: tuple[int, int] | None = None, zero: int = 0
+    ) -> Array:
+        """The given tensor, or integers within `bounds` (the type's by default), of which `zero` means 0."""
+        low, high = bounds or (int(np.iinfo(dtype).min), int(np.iinfo(dtype).max))  # type: ignore[type-var]
+        tensor = self.given(name, shape, dtype)
+        if tensor is not None:
+            if not low <= tensor.min() <= tensor.max() <= high:
+                raise DomainError("data", f"'{name}' must lie within {low}..{high}.")
+            return tensor
+        if self._style == "extremes":
+            return np.where(self.integers(name, shape, 0, 1), high, low).astype(dtype)
+        if self._style == "small":
+            low, high = max(low, zero - 3), min(high, zero + 3)
+        return self.integers(name, shape, low, high).astype(dtype)
+
+    def reals(self, name: str, shape: Shape, dtype: DTypeLike) -> Array:
+        """The given tensor, or finite floats within ±8 that use the whole mantissa."""
+        tensor = self.given(name, shape, dtype)
+        if tensor is not None:
+            return tensor
+        return (self.integers(name, shape, -(1 << 31), 1 << 31) / (1 << 28)).astype(dtype)
+
+    def bits(self, name: str, shape: Shape, dtype: DTypeLike) -> Array:
+        """The given tensor, or any bit patterns at all: NaNs too, for a float type."""
+        tensor = self.given(name, shape, dtype)
+        if tensor is not None:
+            return tensor
+        check_tensor_size(name, shape)
+        content = self._bytes(name, math.prod(shape) * np.dtype(dtype).itemsize)
+        return np.frombuffer(content, dtype).reshape(shape)

@@ -1,0 +1,159 @@
+"""Operators, the kernels that implement them, and their cases."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from kernproof.errors import DomainError, suggest
+from kernproof.spec.api import Api
+from kernproof.spec.call import Call
+from kernproof.spec.data import Array, Data
+from kernproof.spec.draws import Draw
+from kernproof.spec.library import CMSIS_NN, Library
+from kernproof.spec.parameters import Integer, Parameter
+
+Params = dict[str, Any]
+
+MAX_SEED = (1 << 32) - 1
+MAX_MISALIGN = 0xFFFF
+DATA_ATTEMPTS = 8
+
+COMMON_PARAMETERS: dict[str, Parameter] = {
+    "seed": Integer(0, "selects the tensors and the quantisation that are not given", low=0, high=MAX_SEED),
+    "misalign": Integer(
+        0, "if not 0, seeds one more pass with each buffer at some legal odd address", low=0, high=MAX_MISALIGN
+    ),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Operator:
+    name: str
+    _: KW_ONLY
+    parameters: Mapping[str, Parameter]
+    # Makes the tensors, computes the reference, and names the C arguments.
+    prepare: "Callable[[Case, Data, Api], Call]"
+    # Random parameters. Those that turn out illegal are drawn again.
+    draw: "Callable[[Draw, Kernel], Params]"
+    # Raises DomainError for parameters that are legal one by one but not together.
+    check: "Callable[[Case], object] | None" = None
+    edges: Mapping[str, Params] = field(default_factory=dict)
+    # How many drawn cases the built-in suite has for each kernel.
+    sweep: int = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """A C function that implements an operator, perhaps on a part of its domain."""
+
+    name: str
+    operator: Operator
+    _: KW_ONLY
+    library: Library | str = CMSIS_NN
+    # The C function, if it is not `name`.
+    function: str | None = None
+    # Whatever the operator needs to know about this kernel, such as its element type.
+    traits: Mapping[str, Any] = field(default_factory=dict)
+    # Parameters that may have one value only.
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    # Further preconditions, each under the words that complete "this kernel needs ...".
+    needs: "Mapping[str, Callable[[Case], bool]]" = field(default_factory=dict)
+    # Bends a drawn or named case towards `needs`, where few would meet them by chance.
+    adapt: Callable[[Params], Params] | None = None
+    # The prototype's name for a parameter, mapped to the operator's.
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    # The code paths on which the kernel exists.
+    paths: tuple[str, ...] = ("c", "dsp", "mve")
+
+    @property
+    def symbol(self) -> str:
+        return self.function or self.name
+
+    def case(
+        self,
+        given: Mapping[str, Any],
+        *,
+        name: str | None = None,
+        tensors: Mapping[str, Array] | None = None,
+        files: Mapping[str, str] | None = None,
+    ) -> "Case":
+        """Checks the parameters, and fills in those that are left out."""
+        schema = {**self.operator.parameters, **COMMON_PARAMETERS}
+        for key in given:
+            if key not in schema:
+                raise DomainError(str(key), f"{self.name} has no such key. {suggest(key, [*schema, 'name', 'data'])}")
+        params: Params = {}
+        for key, parameter in schema.items():
+            value = given.get(key)
+            if value is None:
+                value = self.fixed.get(key, parameter.default)
+                value = value(params) if callable(value) else value
+            try:
+                params[key] = None if value is None else parameter.parse(value)
+            except ValueError as error:
+                raise DomainError(key, str(error)) from None
+            if key in self.fixed and params[key] != parameter.parse(self.fixed[key]):
+                raise DomainError(key, f"{self.name} takes only {_plain(self.fixed[key])}. Leave the key out.")
+        case = Case(self, params, name, tensors or {}, files or {})
+        if self.operator.check:
+            self.operator.check(case)
+        for need, is_met in self.needs.items():
+            if not is_met(case):
+                raise DomainError("kernel", f"{self.name} needs {need}. Use a more general kernel.")
+        return case
+
+
+def _plain(value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """Legal parameters for one kernel, read as `case["stride"]`. Made by `Kernel.case`."""
+
+    kernel: Kernel
+    params: Params
+    name: str | None
+    # Tensors given in place of seeded ones, and the files that hold them.
+    tensors: Mapping[str, Array]
+    files: Mapping[str, str]
+
+    def __getitem__(self, key: str) -> Any:
+        return self.params[key]
+
+    def entry(self) -> dict[str, Any]:
+        """The case as a case file has it."""
+        entry: dict[str, Any] = {"kernel": self.kernel.name}
+        if self.name is not None:
+            entry["name"] = self.name
+        entry |= {key: _plain(value) for key, value in self.params.items() if value is not None}
+        if not entry["misalign"]:
+            del entry["misalign"]
+        if self.files:
+            entry["data"] = dict(self.files)
+        return entry
+
+    def prepare(self, api: Api) -> Call:
+        """The call, with new data and scales until its output proves something. The shapes never change."""
+        for attempt in range(DATA_ATTEMPTS):
+            data = Data(self["seed"], attempt, self.tensors)
+            call = self.kernel.operator.prepare(self, data, api)
+            if call.informative or self.tensors:
+                break
+        if self.tensors:
+            self._use_given_outputs(call, data)
+        return call
+
+    def _use_given_outputs(self, call: Call, data: Data) -> None:
+        for output in call.outputs():
+            key = "expected" if output.name == "output" else f"expected_{output.name}"
+            expected = data.given(key, output.expected.shape, output.expected.dtype)
+            if expected is None:
+                continue
+            if output.bounds:
+                low, high = output.bounds
+                width = high.astype(float) - low
+                output.bounds = (expected - width, expected + width)
+            output.expected = expected
+        for key in self.tensors.keys() - data.asked_for:
+            raise DomainError("data", f"this case has no tensor '{key}'. {suggest(key, data.asked_for)}")

@@ -1,0 +1,107 @@
+"""The kinds of value that a case's keys take. `parse` raises ValueError with advice for the user."""
+
+import math
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from kernproof.errors import suggest
+
+# Several kernels hold sizes, strides and pads in 16 bits.
+MAX_SIZE = 32767
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """`default` may be a function of the parameters before it. None leaves the value to the seed."""
+
+    default: Any
+    doc: str
+
+    def parse(self, value: Any) -> Any:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Integer(Parameter):
+    _: KW_ONLY
+    low: int = 1
+    high: int = MAX_SIZE
+
+    def parse(self, value: Any) -> Any:
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        if isinstance(value, bool) or not isinstance(value, int):
+            raise ValueError(f"{value!r:.60} is not a whole number. Give one within {self.low}..{self.high}.")
+        if not self.low <= value <= self.high:
+            raise ValueError(f"{value} is out of range. Give a value within {self.low}..{self.high}.")
+        return value
+
+
+@dataclass(frozen=True)
+class Integers(Integer):
+    """A list with one number for each of `axes`, or of any length if there are none."""
+
+    _: KW_ONLY
+    axes: tuple[str, ...] | str = ()
+    one_for_all: bool = False
+
+    def parse(self, value: Any) -> Any:
+        if not isinstance(value, list | tuple) and self.one_for_all:
+            value = [value] * (len(self.axes) or 1)
+        if not isinstance(value, list | tuple) or not value or len(self.axes) not in (0, len(value)):
+            raise ValueError(f"{value!r:.60} is not a list of the form [{', '.join(self.axes) or '1, 2, ...'}].")
+        return tuple(Integer.parse(self, item) for item in value)
+
+
+@dataclass(frozen=True)
+class Pair(Integers):
+    """Height and width. One number stands for both."""
+
+    _: KW_ONLY
+    axes: tuple[str, ...] | str = "HW"
+    one_for_all: bool = True
+
+
+@dataclass(frozen=True)
+class Real(Parameter):
+    _: KW_ONLY
+    low: float = 0.0
+    high: float = math.inf
+
+    def parse(self, value: Any) -> Any:
+        if isinstance(value, bool) or not isinstance(value, int | float) or not self.low < value < self.high:
+            raise ValueError(f"{value!r:.60} is not a number above {self.low} and below {self.high}.")
+        return float(value)
+
+
+@dataclass(frozen=True)
+class Flag(Parameter):
+    def parse(self, value: Any) -> Any:
+        if not isinstance(value, bool):
+            raise ValueError(f"{value!r:.60} is neither true nor false. Give one of those.")
+        return value
+
+
+@dataclass(frozen=True)
+class Choice(Parameter):
+    _: KW_ONLY
+    options: tuple[str, ...]
+
+    def parse(self, value: Any) -> Any:
+        word = str(value).strip().lower()
+        if word not in self.options:
+            raise ValueError(f"{value!r:.60} is not known. {suggest(word, self.options)}")
+        return word
+
+
+@dataclass(frozen=True)
+class Padding(Parameter):
+    """`same`, `valid`, or the leading pad of each axis and then the trailing pad of each."""
+
+    _: KW_ONLY
+    sides: tuple[str, ...] = ("top", "left", "bottom", "right")
+
+    def parse(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return Choice(None, "", options=("same", "valid")).parse(value)
+        return Integers(None, "", low=0, axes=self.sides, one_for_all=True).parse(value)

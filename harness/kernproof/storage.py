@@ -1,0 +1,68 @@
+"""Where things live on disk, and how to write them safely."""
+
+import hashlib
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries these folders inside the package; a checkout has them at its top.
+_RESOURCES = PACKAGE if (PACKAGE / "firmware").is_dir() else PACKAGE.parents[1]
+FIRMWARE = _RESOURCES / "firmware"
+TEMPLATES = _RESOURCES / "templates"
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("KERNPROOF_CACHE") or platformdirs.user_cache_dir("kernproof")).resolve()
+
+
+def digest(*parts: object) -> str:
+    """A name for content. Parts other than bytes go in by their `repr`."""
+    state = hashlib.sha256()
+    for part in parts:
+        content = part if isinstance(part, bytes) else repr(part).encode()
+        state.update(len(content).to_bytes(8, "little") + content)
+    return state.hexdigest()[:32]
+
+
+@contextmanager
+def staged(destination: Path) -> Iterator[Path]:
+    """Yields a path to fill, file or folder, which becomes `destination` whole or not at all."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    draft = destination.with_name(f".{secrets.token_hex(6)}-{destination.name}")
+    try:
+        yield draft
+        draft.replace(destination)
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        draft.unlink(missing_ok=True)
+
+
+def write_atomically(destination: Path, content: str | bytes) -> None:
+    with staged(destination) as draft:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def lock(name: str) -> FileLock:
+    """A lock between processes, so that work is not done twice."""
+    folder = cache_root() / "locks"
+    folder.mkdir(parents=True, exist_ok=True)
+    return FileLock(folder / f"{name}.lock")
+
+
+def cached(kind: str, key: str, make: Callable[[Path], object]) -> Path:
+    """The cache entry `kind/key`. If it is missing, `make` creates it at the path that it is given."""
+    entry = cache_root() / kind / key
+    if not entry.exists():
+        with lock(f"{kind}-{key}"):
+            if not entry.exists():
+                with staged(entry) as draft:
+                    make(draft)
+    return entry

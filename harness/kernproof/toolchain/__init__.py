@@ -1,0 +1,1 @@
+"""Targets, compilers, and the libraries that they compile."""

@@ -1,0 +1,1 @@
+"""From what the firmware observed to findings and results."""

@@ -1,0 +1,75 @@
+"""Known defects: which findings an entry describes."""
+
+import ast
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import simpleeval
+
+from kernproof.errors import KernproofError
+from kernproof.spec.operator import Case
+from kernproof.spec.registry import matches
+from kernproof.verdict.finding import Finding
+
+# What a predicate may ask about a finding. Each is None where the finding has no such detail.
+FINDING_NAMES = ("buffer", "side", "distance", "function", "status", "memory", "region", "unwritten", "address")
+_FUNCTIONS = {"min": min, "max": max, "abs": abs}
+_SYNTAX = (
+    *(ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.USub, ast.IfExp, ast.Compare, ast.cmpop),
+    *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod),
+    *(ast.Constant, ast.Name, ast.Load, ast.Tuple, ast.List, ast.Subscript, ast.Attribute, ast.Call),
+)
+
+
+class Predicate:
+    """Arithmetic and comparisons over named values, in Python's syntax. It is interpreted, never run."""
+
+    def __init__(self, text: str) -> None:
+        self.text = " ".join(text.split())
+        try:
+            self._tree = ast.parse(self.text, mode="eval").body
+        except (SyntaxError, RecursionError, MemoryError) as error:
+            raise ValueError(f"it is not an expression ({error}).") from None
+        for node in ast.walk(self._tree):
+            calls_other = isinstance(node, ast.Call) and getattr(node.func, "id", None) not in _FUNCTIONS
+            private = isinstance(node, ast.Attribute) and node.attr.startswith("_")
+            if calls_other or private or not isinstance(node, _SYNTAX):
+                raise ValueError("use only names, numbers, text, arithmetic, comparisons, min, max and abs.")
+        self.names = {node.id for node in ast.walk(self._tree) if isinstance(node, ast.Name)} - _FUNCTIONS.keys()
+        self._interpreter = simpleeval.EvalWithCompoundTypes(functions=dict(_FUNCTIONS))
+
+    def holds(self, values: Mapping[str, Any]) -> bool:
+        self._interpreter.names = values
+        return bool(self._interpreter.eval(self.text, self._tree))
+
+
+@dataclass(frozen=True, eq=False)
+class Defect:
+    id: str
+    title: str
+    kernels: tuple[str, ...]
+    paths: tuple[str, ...]
+    # The first is what the minimal case must show. Any others follow from the same cause.
+    kinds: tuple[str, ...]
+    when: Predicate
+    # An entry applies only to builds on which this case shows the defect.
+    case: Case
+    cause: str
+    workaround: str
+    releases: str
+
+    def describes(self, case: Case, facts: Mapping[str, Any], path: str, finding: Finding) -> bool:
+        if finding["kind"] not in self.kinds or path not in self.paths or not matches(case.kernel.name, self.kernels):
+            return False
+        details = {name: finding.get(name) for name in FINDING_NAMES}
+        try:
+            return self.when.holds({**case.params, **facts, **details, "kernel": case.kernel.name, "path": path})
+        except TypeError:
+            # It compared a detail that this finding lacks, so it is about some other finding.
+            return False
+        except (simpleeval.InvalidExpression, LookupError, ArithmeticError) as error:
+            raise KernproofError(f"The `when` of known defect {self.id} fails on {case.kernel.name}: {error}") from None
+
+    def summary(self) -> dict[str, Any]:
+        return {"title": self.title, "kind": self.kinds[0], "cause": self.cause, "workaround": self.workaround}

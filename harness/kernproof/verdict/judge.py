@@ -1,0 +1,69 @@
+"""Turns what the firmware observed into findings."""
+
+from kernproof.program.image import Image
+from kernproof.program.table import Row, constant
+from kernproof.protocol import EventKind, Hello, Observation
+from kernproof.spec.api import Api
+from kernproof.spec.call import Call, Output
+from kernproof.verdict.events import event_findings
+from kernproof.verdict.finding import Finding, finding
+from kernproof.verdict.values import compare_outputs
+
+# The bits of RT_EVENT_DEPENDS, in order.
+_MEMORIES = ("scratch", "output", "stack")
+_CANARIES = 1 << len(_MEMORIES)
+_ENDS_A_CASE = (EventKind.STACK, EventKind.FAULT, EventKind.TIMEOUT, EventKind.NO_ROOM, EventKind.BAD_SIZE)
+
+
+def active_detectors(hello: Hello) -> list[str]:
+    always = ["values", "status", "canaries", "inputs", "uninitialised", "registers", "stack", "faults", "watchdog"]
+    return [*always, "mpu-guards", "null-guard"] if hello.guards else always
+
+
+def _status_name(api: Api, status: int) -> str:
+    names = [name for name, value in api.constants.items() if value == status]
+    return f"{status} ({names[0]})" if status < 0 and len(names) == 1 else str(status)
+
+
+def _result_findings(row: Row, call: Call, api: Api, observation: Observation, saw_over_read: bool) -> list[Finding]:
+    expected = constant(api, call.status)
+    depends = sum(event.detail for event in observation.events if event.kind == EventKind.DEPENDS)
+    stale = [name for bit, name in enumerate(_MEMORIES) if depends >> bit & 1]
+    if depends & _CANARIES:
+        # A read that leaves its buffer meets the neighbours too, so they prove nothing.
+        stale = []
+    statuses = {result.status for result in observation.results}
+    findings, unstable = [], len(statuses) - 1
+    if statuses != {expected}:
+        status = min(statuses - {expected})
+        message = f"returned {_status_name(api, status)} where {_status_name(api, expected)} was due"
+        findings.append(finding("status", message, status=status))
+    elif expected >= 0:
+        note = ""
+        if len(observation.results) > 1 and not (depends or saw_over_read):
+            note = "; the result changes with the addresses of the buffers, or from call to call"
+        outputs = [buffer for buffer in row.buffers if isinstance(buffer, Output)]
+        findings, unstable = compare_outputs(outputs, observation.results, stale=bool(stale), note=note)
+    if unstable and stale:
+        message = f"the result depends on what the {' and the '.join(stale)} held before the call"
+        findings.append(finding("uninitialised", message, memory=stale, count=unstable))
+    if depends & _CANARIES and not saw_over_read:
+        findings.append(finding("over-read", "the result depends on bytes outside the buffers"))
+    return findings
+
+
+def judge(image: Image, row: Row, call: Call, api: Api, observation: Observation) -> list[Finding]:
+    findings = event_findings(image, row, observation.events) if observation.events else []
+    if observation.results:
+        saw_over_read = any(item["kind"] == "over-read" for item in findings)
+        findings = _result_findings(row, call, api, observation, saw_over_read) + findings
+    if not observation.finished and not any(event.kind in _ENDS_A_CASE for event in observation.events):
+        findings.append(finding("fault", "went so far outside a buffer that the case could not be finished"))
+    return findings
+
+
+def lack_of_room(observation: Observation) -> str | None:
+    for event in observation.events:
+        if event.kind == EventKind.NO_ROOM:
+            return f"its buffers and guards need {event.offset:,} bytes of RAM, and {event.detail:,} are free"
+    return None

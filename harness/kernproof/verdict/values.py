@@ -1,0 +1,131 @@
+"""Compares a kernel's outputs with the reference."""
+
+from typing import Any
+
+import numpy as np
+
+from kernproof.protocol import PassResult
+from kernproof.spec.call import Output, State
+from kernproof.spec.data import Array
+from kernproof.verdict.finding import Finding, finding
+
+# What firmware/runtime/buffers.c paints an output with. Every other pass has its complement.
+OUTPUT_PATTERN = 0xA5
+SHOWN = 5
+MAP_CELLS = 32
+_BORDER_NAMES = {"D": ("front", "back"), "H": ("top", "bottom"), "W": ("left", "right")}
+
+
+def _bits(tensor: Array) -> Array:
+    return np.ascontiguousarray(tensor).view(f"u{tensor.itemsize}")
+
+
+def _wrong(output: Output, actual: Array) -> Array:
+    if output.bounds is None:
+        return np.asarray(_bits(actual) != _bits(output.expected))
+    low, high = output.bounds
+    return np.asarray(~((low <= actual) & (actual <= high)))
+
+
+def _painted(actual: Array, poisoned: bool) -> Array:
+    pattern = bytes([OUTPUT_PATTERN ^ (0xFF * poisoned)]) * actual.itemsize
+    return np.asarray(_bits(actual) == int.from_bytes(pattern, "little"))
+
+
+def _region(output: Output, wrong: Array) -> str | None:
+    """The border, or the interior, that holds every wrong value and is not simply the whole output."""
+    regions: dict[str, Array] = {}
+    for letter, (leading, trailing) in output.borders.items():
+        axis = output.axes.index(letter)
+        position = np.arange(wrong.shape[axis]).reshape([-1 if i == axis else 1 for i in range(wrong.ndim)])
+        for name, inside in zip(
+            _BORDER_NAMES[letter], (position < leading, position >= position.size - trailing), strict=True
+        ):
+            regions[f"the {name} border"] = np.broadcast_to(inside, wrong.shape)
+    if regions:
+        anywhere = np.logical_or.reduce(list(regions.values()))
+        regions |= {"the padded borders": anywhere, "the interior, clear of padding": ~anywhere}
+    return next((name for name, inside in regions.items() if not inside.all() and inside[wrong].all()), None)
+
+
+def _picture(output: Output, wrong: Array) -> dict[str, Any]:
+    """Where the wrong values lie on two axes, as rows of '.' and 'x', a cell covering several if need be."""
+    plane = np.atleast_2d(wrong)
+    letters = output.axes if len(output.axes) == plane.ndim else ""
+    kept = (letters.index("H"), letters.index("W")) if {"H", "W"} <= set(letters) else (plane.ndim - 2, plane.ndim - 1)
+    plane = np.moveaxis(plane, kept, (0, 1))
+    plane = plane.reshape(*plane.shape[:2], -1).any(axis=2)
+    size = list(plane.shape)
+    for axis in range(2):
+        step = -(-size[axis] // MAP_CELLS)
+        plane = np.logical_or.reduceat(plane, np.arange(0, size[axis], step), axis=axis)
+    names = [letters[axis] if letters else "" for axis in kept]
+    return {
+        "axes": names,
+        "size": size,
+        "borders": [list(output.borders.get(name, (0, 0))) for name in names],
+        "rows": ["".join(".x"[cell] for cell in row) for row in plane.tolist()],
+    }
+
+
+def _number(value: Any) -> int | float | str:
+    number: int | float = value.item()
+    return number if np.isfinite(number) else f"{number} (0x{int(_bits(np.array([value]))[0]):X})"
+
+
+def _mismatch(output: Output, actual: Array, wrong: Array, unwritten: Array, note: str) -> Finding:
+    count, missed = int(wrong.sum()), int(unwritten.sum())
+    first = [
+        {
+            "index": list(index),
+            "expected": _number(output.expected[index]),
+            "actual": None if unwritten[index] else _number(actual[index]),
+        }
+        for index in map(tuple, np.argwhere(wrong)[:SHOWN].tolist())
+    ]
+    message = f"{count} of {wrong.size} elements of {output.name} differ"
+    if missed:
+        message += f"; {'all' if missed == count else missed} of them were never written"
+    if region := _region(output, wrong):
+        message += f"; all {count} wrong values lie in {region}" if count > 1 else f"; it lies in {region}"
+    return finding(
+        "mismatch",
+        message + note,
+        buffer=output.name,
+        count=count,
+        unwritten=missed,
+        shape=list(wrong.shape),
+        axes=output.axes,
+        region=region,
+        first=first,
+        picture=_picture(output, wrong),
+    )
+
+
+def compare_outputs(
+    outputs: list[Output], results: tuple[PassResult, ...], *, stale: bool, note: str = ""
+) -> tuple[list[Finding], int]:
+    """The mismatches, and how many written elements differ between the passes.
+
+    With `stale`, those elements depend on uninitialised memory, which is a finding of its own.
+    """
+    findings, unstable_count, start = [], 0, 0
+    for output in outputs:
+        expected = output.expected
+        contents = [result.outputs[start : start + expected.nbytes] for result in results]
+        start += expected.nbytes
+        if len(contents) == 1 and contents[0] == expected.tobytes():
+            continue
+        passes = [np.frombuffer(content, expected.dtype).reshape(expected.shape) for content in contents]
+        unstable = _bits(passes[0]) != _bits(passes[-1])
+        unwritten = unstable & _painted(passes[0], False) & _painted(passes[-1], results[-1].poisoned)
+        unwritten &= not isinstance(output, State)
+        unstable &= ~unwritten
+        unstable_count += int(unstable.sum())
+        wrong_at_first = _wrong(output, passes[0])
+        wrong = wrong_at_first | _wrong(output, passes[-1]) | unwritten
+        if stale:
+            wrong &= ~unstable
+        if wrong.any():
+            findings.append(_mismatch(output, np.where(wrong_at_first, passes[0], passes[-1]), wrong, unwritten, note))
+    return findings, unstable_count

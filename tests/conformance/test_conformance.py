@@ -1,0 +1,3 @@
+from kernproof import Conformance
+
+suite = Conformance()

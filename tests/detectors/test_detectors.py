@@ -1,0 +1,109 @@
+"""Each detector fires on a kernel that is broken for it, on every core, and the next case still runs."""
+
+import functools
+from pathlib import Path
+
+import pytest
+
+from kernproof.runners import drive
+from kernproof.toolchain.targets import default_targets
+from support import BROKEN_PLUGIN, check, kinds
+
+TARGETS = default_targets()
+WITH_MPU = TARGETS[1:]
+WITH_FPU = TARGETS[2:]
+
+# flaw: the cores, the kinds of finding, and details of the last of them
+EXPECTED = {
+    "wrong_value": (TARGETS, ["mismatch"], {"count": 1, "unwritten": 0}),
+    "skips_last": (TARGETS, ["mismatch"], {"count": 1, "unwritten": 1}),
+    "refuses": (TARGETS, ["status"], {"status": -7}),
+    "writes_after": (TARGETS, ["overwrite"], {"buffer": "output", "offset": 16}),
+    "writes_before": (TARGETS, ["overwrite"], {"buffer": "output", "offset": -1}),
+    "writes_far_after": (TARGETS, ["overwrite"], {"buffer": "output", "side": "after"}),
+    "writes_input": (TARGETS, ["overwrite"], {"buffer": "input", "offset": 3, "side": "inside"}),
+    "overruns_scratch": (TARGETS, ["overwrite"], {"buffer": "scratch", "offset": 24}),
+    "reads_after": (WITH_MPU, ["over-read"], {"buffer": "input", "offset": 16, "function": "increment_in_c"}),
+    "reads_before": (WITH_MPU, ["over-read"], {"buffer": "input", "offset": -1, "file": "broken.c"}),
+    "reads_after_and_errs": (WITH_MPU, ["mismatch", "over-read"], {}),
+    "uses_byte_after": (TARGETS, ["mismatch", "over-read"], {}),
+    "uses_scratch": (TARGETS, ["uninitialised"], {"memory": ["scratch"]}),
+    "uses_output": (TARGETS, ["uninitialised"], {"memory": ["output"]}),
+    "uses_stack": (TARGETS, ["uninitialised"], {"memory": ["stack"]}),
+    "clobbers_r5": (TARGETS, ["register"], {"registers": ["r5"]}),
+    "clobbers_r9": (TARGETS, ["register"], {"registers": ["r9"]}),
+    "clobbers_s16": (WITH_FPU, ["register"], {"registers": ["s16"]}),
+    "recurses": (TARGETS, ["stack"], {}),
+    "big_frame": (TARGETS, ["stack"], {}),
+    "reads_null": (WITH_MPU, ["fault"], {"address": 8, "function": "increment_in_c"}),
+    "undefined": (TARGETS, ["fault"], {"function": "increment_in_c"}),
+    "wild_jump": (TARGETS, ["fault"], {}),
+    "spins": (TARGETS, ["timeout"], {"function": "increment_in_c"}),
+    "locks_up": (TARGETS, ["fault"], {}),
+    "resets": (TARGETS, ["fault"], {}),
+    "negative_scratch": (TARGETS, ["scratch-size"], {"buffer": "scratch"}),
+}
+
+run = functools.partial(check, plugins=(BROKEN_PLUGIN,))
+
+
+def increment(flaw="sound", **more):
+    return {"kernel": "increment", "flaw": flaw, **more}
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_each_flaw_is_found_and_costs_only_its_own_case(target):
+    flaws = [flaw for flaw, (cores, _, _) in EXPECTED.items() if target in cores]
+    results = run([case for flaw in flaws for case in (increment(flaw), increment())], target)
+    for flaw, broken, sound in zip(flaws, results[::2], results[1::2], strict=True):
+        _, expected_kinds, details = EXPECTED[flaw]
+        assert (flaw, broken["outcome"], kinds(broken)) == (flaw, "fail", expected_kinds)
+        assert (flaw, {key: broken["findings"][-1].get(key) for key in details}) == (flaw, details)
+        assert (flaw, sound["outcome"]) == (flaw, "pass")
+    assert len({result["instructions"] for result in results[1::2]}) == 1
+
+
+def test_a_memory_fault_names_its_source_line():
+    (result,) = run([increment("reads_before")])
+    lines = Path(__file__).with_name("broken.c").read_text().splitlines()
+    assert "input[-1]" in lines[result["findings"][0]["line"] - 1]
+
+
+def test_a_hang_that_masks_the_watchdog_is_ended_by_the_host(monkeypatch):
+    monkeypatch.setattr(drive, "PATIENCE_SECONDS", 2.0)
+    results = run([increment("spins_masked"), increment()])
+    assert list(map(kinds, results)) == [["timeout"], []]
+
+
+@pytest.mark.parametrize("target", ["cortex-m3", "cortex-m55"])
+def test_every_buffer_meets_a_guard_however_many_there_are(target):
+    results = run([{"kernel": "read_past_one", "size": size} for size in range(1, 16)], target)
+    assert [[item["buffer"] for item in result["findings"]] for result in results] == [[f"b{i}"] for i in range(15)]
+
+
+def test_the_misaligned_pass_finds_a_kernel_that_needs_alignment():
+    results = run([increment("needs_alignment", misalign=seed) for seed in range(6)])
+    assert results[0]["outcome"] == "pass"
+    assert ["mismatch"] in map(kinds, results)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_instructions_are_counted_exactly(target):
+    sizes = [1, 2, 3, 1000, 12345, 1_500_001]
+    results = run([{"kernel": "count_down", "size": size} for size in sizes], target)
+    assert [result["instructions"] for result in results] == [2 * size + 1 for size in sizes]
+    assert {result["stack_bytes"] for result in results} == {0}
+    assert {result["cycles"] for result in results} == {None}
+
+
+def test_stack_and_scratch_are_measured():
+    small, large = run([increment("uses_400_of_stack", size=size) for size in (16, 216)])
+    assert 400 <= small["stack_bytes"] < 500
+    assert large["stack_bytes"] - small["stack_bytes"] == 200
+    assert (small["scratch_bytes"], small["scratch_touched_bytes"]) == (24, 16)
+
+
+def test_a_case_that_does_not_fit_is_skipped_with_the_sizes():
+    (result,) = run([increment("huge_scratch")])
+    assert result["outcome"] == "skipped"
+    assert "need 16,7" in result["reason"]

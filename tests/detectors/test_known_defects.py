@@ -1,0 +1,45 @@
+"""A known defect excuses what it describes, on a library that has it, and nothing else."""
+
+import pytest
+
+from kernproof.engine.session import Session
+from kernproof.engine.settings import Settings
+from support import check, edited_snapshot, kinds
+
+TARGET_OF_PATH = {"c": "cortex-m3", "dsp": "cortex-m4", "mve": "cortex-m55"}
+OVER_READS = {"kernel": "arm_convolve_wrapper_s8", "input": [1, 3, 3, 5], "filter": 1}
+REFUSED = {"kernel": "arm_convolve_wrapper_s8", "input": [1, 1, 4, 4], "filter": [1, 2], "stride": [1, 3]}
+
+
+@pytest.mark.parametrize("path", TARGET_OF_PATH)
+def test_every_entry_for_the_snapshot_still_reproduces(path):
+    session = Session(Settings(targets=(TARGET_OF_PATH[path],)))
+    entries = [defect for defect in session.defects if "snapshot" in defect.releases and path in defect.paths]
+    assert entries
+    assert [defect.id for defect in entries if not session.stations[0].reproduces(defect)] == []
+
+
+@pytest.mark.parametrize(
+    ("options", "outcomes"),
+    [({}, ["known", "known"]), ({"strict": True}, ["fail", "fail"]), ({"own": True}, ["known", "fail"])],
+)
+def test_what_is_excused(options, outcomes):
+    results = check([OVER_READS, REFUSED], "cortex-m55", **options)
+    assert [result["outcome"] for result in results] == outcomes
+    assert all("defect" in item for result in results for item in result["findings"])
+
+
+def test_a_known_over_read_still_has_its_values_checked(tmp_path):
+    edit = ("arm_nn_mat_mult_nt_t_s8.c", "sum_tmp *= lhs_offset;", "sum_tmp *= -lhs_offset;")
+    (result,) = check(
+        [OVER_READS | {"input_zero_point": 99}], "cortex-m55", cmsis_nn=str(edited_snapshot(tmp_path, edit))
+    )
+    assert (result["outcome"], kinds(result)) == ("fail", ["mismatch", "over-read"])
+
+
+def test_an_entry_excuses_nothing_where_its_minimal_case_passes(tmp_path):
+    edit = ("arm_convolve_1_x_n_s8.c", "if (pad_x * 2 + asym_pad != total_pad)", "if (output_ch == 3)")
+    library = str(edited_snapshot(tmp_path, edit))
+    (result,) = check([REFUSED | {"out_channels": 3}], "cortex-m55", cmsis_nn=library)
+    assert (result["outcome"], kinds(result)) == ("fail", ["status"])
+    assert "defect" not in result["findings"][0]

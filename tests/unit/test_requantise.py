@@ -1,0 +1,28 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kernproof.ops._quant import requantise
+
+HALF = Fraction(1, 2)
+scales = (st.integers(-(1 << 24), 1 << 24), st.integers(1 << 30, (1 << 31) - 1), st.integers(-31, 6))
+
+
+@given(*scales)
+def test_double_rounding_equals_exact_fractions(value, multiplier, shift):
+    high = math.floor(Fraction(value * multiplier * 2 ** max(shift, 0), 1 << 31) + HALF)
+    magnitude = math.floor(Fraction(abs(high), 2 ** max(-shift, 0)) + HALF)
+    assert requantise(np.array([value]), multiplier, shift)[0] == math.copysign(magnitude, high)
+
+
+@given(*scales)
+def test_single_rounding_equals_exact_fractions(value, multiplier, shift):
+    exact = value * multiplier * Fraction(2) ** (shift - 31)
+    assert requantise(np.array([value]), multiplier, shift, once=True)[0] == math.floor(exact + HALF)
+
+
+def test_the_two_roundings_differ_on_a_quarter_of_five():
+    assert [requantise(np.array([5]), 1 << 30, -1, once=once)[0] for once in (False, True)] == [2, 1]
