@@ -50,7 +50,7 @@ OPTIONS = [
 def settings_from(values: dict[str, Any], **more: Any) -> Settings:
     """`values` has what was given for each option, by its name: None or empty if nothing was."""
     given = {option.name: values.get(option.name) for option in OPTIONS}
-    chosen = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
+    chosen: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
     return Settings(**{name: value for name, value in chosen.items() if value not in (None, ())}, **more)
 
 

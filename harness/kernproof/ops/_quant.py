@@ -60,7 +60,7 @@ def zero_point(case: Case, data: Data, key: str) -> int:
 
 def activation_range(case: Case, data: Data, dtype: DTypeLike, zero: int = 0) -> tuple[int, int]:
     """The case's clamp, or a seeded one: none, a ReLU, or a range cut at both ends."""
-    limits = np.iinfo(dtype)  # type: ignore[type-var]
+    limits = np.iinfo(dtype)
     low, high = int(limits.min), int(limits.max)
     if case["activation"] is not None:
         return case["activation"][0], case["activation"][1]
@@ -72,7 +72,7 @@ def activation_range(case: Case, data: Data, dtype: DTypeLike, zero: int = 0) ->
 
 
 def check_activation(case: Case, dtype: DTypeLike) -> None:
-    limits = np.iinfo(dtype)  # type: ignore[type-var]
+    limits = np.iinfo(dtype)
     if case["activation"] and not limits.min <= case["activation"][0] <= case["activation"][1] <= limits.max:
         raise DomainError("activation", f"give [min, max] with {limits.min} <= min <= max <= {limits.max}.")
 

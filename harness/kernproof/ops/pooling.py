@@ -45,7 +45,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         "pool_params": window.arguments() | {"activation": {"min": low, "max": high}},
         "input_dims": dims(*image.shape),
         "input_data": Input("input", image),
-        "filter_dims": dims(1, *case["filter"], 1),
+        "filter_dims": dims(1, window.h.filter, window.w.filter, 1),
         "output_dims": dims(*output.shape),
         "output_data": Output("output", output, axes="NHWC", borders=window.borders),
         "dim_dst_width": window.w.out,

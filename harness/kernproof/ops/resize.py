@@ -25,7 +25,8 @@ def nearest_weights(size: int, out: int) -> Array:
 def linear_weights(size: int, out: int) -> Array:
     """A triangle of width two around each output's centre, which is kept inside the input."""
     centre = (np.arange(out, dtype=np.float32) + 0.5) / (np.float32(out) / np.float32(size)) - 0.5
-    return np.maximum(0, 1 - np.abs(np.arange(size) - np.clip(centre.astype(float), 0, size - 1)[:, None]))
+    distance: Array = np.abs(np.arange(size) - np.clip(centre.astype(float), 0, size - 1)[:, None])
+    return np.maximum(0, 1 - distance)
 
 
 def resample(image: Array, axes: str, size: tuple[int, int], mode: str) -> Array:

@@ -93,7 +93,7 @@ def _program_object(build: Build, bindings: Sequence[Binding], libraries: Sequen
     folders = [
         str(library.root / folder)
         for library in libraries
-        for folder in (*library.include, *(Path(header).parent for header in library.headers))
+        for folder in (*library.include, *(os.path.dirname(header) for header in library.headers))
     ]
     # A library's own macros may shape its header.
     defines = [flag for library in libraries for flag in library.flags if flag.startswith(("-D", "-U"))]

@@ -107,7 +107,7 @@ class QemuRunner:
         self._machine = machine = target.machine
         self._channel = channel
         self._qemu = find_tool(QEMU)
-        self._ticks_per_instruction = machine.clock_hz * 2**_ICOUNT_SHIFT / 1e9
+        self._ticks_per_instruction: float = machine.clock_hz * 2**_ICOUNT_SHIFT / 1e9
         self.key = f"{target.name} on qemu {machine.name}"
         self.instructions_per_wrap = _SYSTICK_PERIOD / self._ticks_per_instruction
         uart = {**machine.uart, "RT_CLOCK_HZ": machine.clock_hz, "RT_BAUD": 115200}

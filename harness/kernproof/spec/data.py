@@ -48,7 +48,8 @@ class Data:
         span = high - low + 1
         word = np.dtype("<u2" if span <= 256 else "<u8")
         words = np.frombuffer(self._bytes(name, math.prod(shape) * word.itemsize), word)
-        return (words % word.type(span)).astype(np.int64).reshape(shape) + low
+        values: Array = (words % word.type(span)).astype(np.int64).reshape(shape)
+        return values + low
 
     def given(self, name: str, shape: Shape, dtype: DTypeLike) -> Array | None:
         """The tensor that the case supplies under `name`, if it does."""
@@ -70,7 +71,7 @@ class Data:
         self, name: str, shape: Shape, dtype: DTypeLike, bounds: tuple[int, int] | None = None, zero: int = 0
     ) -> Array:
         """The given tensor, or integers within `bounds` (the type's by default), of which `zero` means 0."""
-        low, high = bounds or (int(np.iinfo(dtype).min), int(np.iinfo(dtype).max))  # type: ignore[type-var]
+        low, high = bounds or (int(np.iinfo(dtype).min), int(np.iinfo(dtype).max))
         tensor = self.given(name, shape, dtype)
         if tensor is not None:
             if not low <= tensor.min() <= tensor.max() <= high:

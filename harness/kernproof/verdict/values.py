@@ -43,7 +43,7 @@ def _region(output: Output, wrong: Array) -> str | None:
         ):
             regions[f"the {name} border"] = np.broadcast_to(inside, wrong.shape)
     if regions:
-        anywhere = np.logical_or.reduce(list(regions.values()))
+        anywhere = np.asarray(np.logical_or.reduce(list(regions.values())))
         regions |= {"the padded borders": anywhere, "the interior, clear of padding": ~anywhere}
     return next((name for name, inside in regions.items() if not inside.all() and inside[wrong].all()), None)
 
