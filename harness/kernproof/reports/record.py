@@ -16,6 +16,13 @@ from typing import Any
 from kernproof.verdict.finding import OUTCOMES, Result
 
 FORMAT = 1
+WORST_FIRST = ("fail", "error", "known", "pass", "skipped")
+CHECKED = ("pass", "known", "fail")
+
+
+def cost_of(result: Result) -> int | None:
+    """Cycles where they were counted, or else instructions."""
+    return result["instructions"] if result["cycles"] is None else result["cycles"]
 
 
 def _launcher() -> list[str]:
@@ -54,9 +61,20 @@ class Record:
         for key, description in runners.items():
             self.run["runners"].setdefault(key, {}).update(description)
 
+    def add_code_bytes(self, build: str, sizes: Mapping[str, int]) -> None:
+        self.run["builds"][build].setdefault("code_bytes", {}).update(sizes)
+
+    def by_station(self) -> dict[tuple[str, str], list[Result]]:
+        """The results of each build and runner, in the order of the builds."""
+        stations: dict[tuple[str, str], list[Result]] = {}
+        for result in self.results:
+            stations.setdefault((result["build"], result["runner"]), []).append(result)
+        builds = list(self.run["builds"])
+        return {key: stations[key] for key in sorted(stations, key=lambda key: (builds.index(key[0]), key[1]))}
+
     @property
     def checked(self) -> int:
-        return self.counts["pass"] + self.counts["known"] + self.counts["fail"]
+        return sum(self.counts[outcome] for outcome in CHECKED)
 
     @property
     def exit_status(self) -> int:
