@@ -101,7 +101,7 @@ class _KernelCollector(pytest.Collector):
     def collect(self) -> Iterator[pytest.Item]:
         suite = self.execution.suite
         targets = [station.build.target.name for station in suite.session.stations]
-        groups = suite.group_names(self.kernel)
+        groups = suite.group_sizes(self.kernel)
         for index in suite.station_indices(self.kernel):
             station = suite.session.stations[index]
             label = targets[index]

@@ -9,6 +9,7 @@ from typing import Any
 
 from kernproof.engine.plugins import load_kernels
 from kernproof.engine.settings import Settings, as_arguments
+from kernproof.engine.shards import Shard
 from kernproof.engine.station import Station
 from kernproof.engine.workshop import Workshop
 from kernproof.errors import KernproofError
@@ -18,8 +19,9 @@ from kernproof.runners.qemu import QemuRunner
 from kernproof.spec.library import CMSIS_NN, Library
 from kernproof.spec.operator import Kernel
 from kernproof.spec.registry import KERNELS, matches, select_kernels
-from kernproof.toolchain.cmsis_nn import describe_cmsis_nn, open_cmsis_nn
+from kernproof.toolchain.cmsis_nn import describe_cmsis_nn, float_functions, open_cmsis_nn
 from kernproof.toolchain.compiler import Build, make_build
+from kernproof.toolchain.git_source import without_credentials
 from kernproof.toolchain.own_kernels import open_own_kernels
 from kernproof.toolchain.targets import Target, default_targets, resolve_target
 from kernproof.toolchain.tools import GCC
@@ -33,6 +35,7 @@ class Session:
             raise KernproofError("--stack-bytes must be a multiple of 8, from 256 to 1048576.")
         load_kernels(settings.plugins)
         self.settings = settings
+        self.shard = Shard.parse(settings.shard)
         self.kernels = select_kernels(settings.kernels)
         self.defects = read_defects([Path(name) for name in settings.defect_files])
         self._own_kernels = open_own_kernels()
@@ -81,7 +84,7 @@ class Session:
         if not (self._whole_library and self.uses_cmsis_nn):
             return []
         covered = {kernel.symbol for kernel in KERNELS.values()}
-        declared = station.workshop.library_api(self.cmsis_nn).functions
+        declared = [*station.workshop.library_api(self.cmsis_nn).functions, *float_functions(self.cmsis_nn)]
         names = (name for name in declared if name not in covered and "buffer_size" not in name)
         return [name for name in names if matches(name, self.settings.kernels or ("*",))]
 
@@ -97,6 +100,7 @@ class Session:
         alone = replace(
             self.settings,
             targets=(build.target.name,),
+            cmsis_nn=self.settings.cmsis_nn and without_credentials(self.settings.cmsis_nn),
             compilers=() if build.compiler.command == GCC else (build.compiler.command,),
             opts=() if build.opt == "O2" else (build.opt,),
         )
@@ -118,4 +122,4 @@ class Session:
             "seed": self.settings.seed,
             "strict": self.settings.strict,
             "defects": {defect.id: defect.summary() for defect in self.defects},
-        }
+        } | ({"shard": list(self.shard)} if self.shard.total > 1 else {})

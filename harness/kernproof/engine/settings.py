@@ -26,6 +26,7 @@ class Settings:
         "--stack-bytes", "N", "The stack that a kernel may use. Default: 8192.", None, int
     )
     seed: int = _option("--seed", "S", "Selects the random cases. Default: 0.", 0, int)
+    shard: str | None = _option("--shard", "I/N", "Only the I-th of N shares of the run.", None)
     strict: bool = False
     channel: str = "uart"
 

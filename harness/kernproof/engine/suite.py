@@ -8,7 +8,7 @@ from typing import Any
 from kernproof.engine.pool import spread
 from kernproof.engine.session import Session
 from kernproof.engine.trial import Trial
-from kernproof.spec.generate import GROUPS, edge_cases, group_cases
+from kernproof.spec.generate import edge_cases, sweep_case
 from kernproof.spec.operator import Case, Kernel
 from kernproof.verdict.finding import Result
 
@@ -28,26 +28,37 @@ class Suite:
 
     def __init__(self, session: Session, cases: Sequence[Case] | None = None) -> None:
         self.session = session
-        self._own: dict[Kernel, list[Case]] | None = None
+        self._own: dict[Kernel, dict[str, Case]] | None = None
         if cases is not None:
             session.narrow_to([case.kernel for case in cases])
-            self._own = {kernel: [case for case in cases if case.kernel is kernel] for kernel in session.kernels}
+            self._own = {kernel: {} for kernel in session.kernels}
+            for index, case in enumerate(cases):
+                if case.kernel in self._own and session.shard.has(index):
+                    self._own[case.kernel][f"{index + 1} {case.name or ''}".strip()] = case
         # Work comes kernel by kernel, so the last one's references are all that is worth keeping.
         self.groups = functools.lru_cache(maxsize=1)(self._groups)
+        self._edges = functools.cache(self._shard_of_edges)
 
-    def group_names(self, kernel: Kernel) -> list[str]:
+    def _shard_of_edges(self, kernel: Kernel) -> list[Case]:
+        return [case for index, case in enumerate(edge_cases(kernel)) if self.session.shard.has(index)]
+
+    def _sweep_indices(self, kernel: Kernel) -> list[int]:
+        return list(filter(self.session.shard.has, range(kernel.operator.sweep)))
+
+    def group_sizes(self, kernel: Kernel) -> dict[str, int]:
         if self._own is not None:
-            return [f"{index + 1} {case.name or ''}".strip() for index, case in enumerate(self._own[kernel])]
-        return [group for group in GROUPS if group != "edges" or edge_cases(kernel)]
+            return dict.fromkeys(self._own[kernel], 1)
+        sizes = {"edges": len(self._edges(kernel)), "sweep": len(self._sweep_indices(kernel))}
+        return {name: size for name, size in sizes.items() if size}
 
     def _groups(self, kernel: Kernel) -> dict[str, list[Trial]]:
-        names = self.group_names(kernel)
         if self._own is not None:
-            return {name: [Trial(case, own=True)] for name, case in zip(names, self._own[kernel], strict=True)}
-        return {name: list(map(Trial, group_cases(kernel, name, self.session.settings.seed))) for name in names}
+            return {name: [Trial(case, own=True)] for name, case in self._own[kernel].items()}
+        sweep = [sweep_case(kernel, self.session.settings.seed, index) for index in self._sweep_indices(kernel)]
+        return {"edges": list(map(Trial, self._edges(kernel))), "sweep": list(map(Trial, sweep))}
 
     def _size(self, kernel: Kernel) -> int:
-        return len(edge_cases(kernel)) + kernel.operator.sweep if self._own is None else len(self._own[kernel])
+        return sum(self.group_sizes(kernel).values())
 
     def station_indices(self, kernel: Kernel) -> list[int]:
         """A user's case for an absent kernel still goes there, to be reported as skipped."""

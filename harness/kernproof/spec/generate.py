@@ -5,7 +5,6 @@ from kernproof.spec.draws import Draw
 from kernproof.spec.operator import MAX_MISALIGN, MAX_SEED, Case, Kernel, Params
 
 DRAW_ATTEMPTS = 200
-GROUPS = ("edges", "sweep")
 
 
 def _fit(kernel: Kernel, params: Params, name: str | None = None) -> Case:

@@ -1,5 +1,6 @@
 """C sources that hold kernels."""
 
+import glob
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
@@ -17,8 +18,10 @@ class Library:
     flags: tuple[str, ...] = ()
 
     def source_files(self) -> list[str]:
-        found = {path for pattern in self.sources for path in self.root.glob(pattern)}
-        return sorted(path.relative_to(self.root).as_posix() for path in found)
+        found = {name for name in self.sources if (self.root / name).is_file()}
+        for pattern in set(self.sources) - found:
+            found.update(glob.glob(pattern, root_dir=self.root, recursive=True))
+        return sorted(found)
 
 
 # Stand-ins, for libraries whose place is known only once a run is set up.

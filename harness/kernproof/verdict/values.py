@@ -54,7 +54,7 @@ def _picture(output: Output, wrong: Array) -> dict[str, Any]:
     letters = output.axes if len(output.axes) == plane.ndim else ""
     kept = (letters.index("H"), letters.index("W")) if {"H", "W"} <= set(letters) else (plane.ndim - 2, plane.ndim - 1)
     plane = np.moveaxis(plane, kept, (0, 1))
-    plane = plane.reshape(*plane.shape[:2], -1).any(axis=2)
+    plane = np.asarray(plane.reshape(*plane.shape[:2], -1).any(axis=2))
     size = list(plane.shape)
     for axis in range(2):
         step = -(-size[axis] // MAP_CELLS)
