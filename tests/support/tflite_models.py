@@ -79,9 +79,8 @@ def build_model(*layers):
     model, graph = schema.ModelT(), schema.SubGraphT()
     model.version, model.buffers, model.subgraphs = 3, [schema.BufferT()], [graph]
     graph.tensors = [_tensor(tensor, model.buffers) for tensor in numbers]
-    graph.inputs = [
-        i for tensor, i in numbers.items() if tensor.data is None and not tensor.variable and tensor not in filled
-    ]
+    free = [tensor for tensor in numbers if tensor.data is None and not tensor.variable and tensor not in filled]
+    graph.inputs = [numbers[tensor] for tensor in free]
     graph.outputs = [numbers[tensor] for tensor in layers[-1].outputs]
     pairs = [_operator(layer, index, numbers) for index, layer in enumerate(layers)]
     model.operatorCodes, graph.operators = [code for code, _ in pairs], [operator for _, operator in pairs]

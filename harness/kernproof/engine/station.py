@@ -64,9 +64,14 @@ class Station:
     def _shared_kernels(self) -> list[Kernel]:
         return list(filter(self.workshop.can_call, self._kernels)) if self.runner.platform.cases else []
 
+    def image_kernels(self, kernel: Kernel) -> list[Kernel]:
+        return self._shared_kernels if kernel in self._shared_kernels else [kernel]
+
     def image_for(self, kernel: Kernel) -> Image:
-        kernels = self._shared_kernels if kernel in self._shared_kernels else [kernel]
-        return self.workshop.image(kernels, self.runner.platform)
+        return self.workshop.image(self.image_kernels(kernel), self.runner.platform)
+
+    def observe(self, image: Image, rows: Sequence[Row]) -> list[Observation | Stopped]:
+        return self.driver.run(image, rows)
 
     def warm_up(self) -> None:
         """Builds ahead, so that a build error is one message, and forked workers inherit the image."""
@@ -133,7 +138,7 @@ class Station:
                 reason = f"its tensors need {job.row.size:,} bytes of flash, and {max(capacity, 0):,} are free"
                 _settle(job.result, "skipped", reason)
         for batch in _batches([job for job in jobs if job.row.size <= capacity], capacity):
-            for job, answer in zip(batch, self.driver.run(image, [job.row for job in batch]), strict=True):
+            for job, answer in zip(batch, self.observe(image, [job.row for job in batch]), strict=True):
                 if isinstance(answer, Observation):
                     self._record(image, job, answer)
                 else:

@@ -83,8 +83,6 @@ class Build:
     # Clang has no C library of its own, so a GCC links every build.
     linker: Compiler
     link_flags: tuple[str, ...]
-    # For the libraries under test alone, such as those that measure coverage.
-    extra_flags: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
@@ -96,7 +94,7 @@ class Build:
         # CMSIS-NN's Helium assembly runs out of registers at -O0 unless it is told to use C there.
         helium_at_o0 = ("ARM_MATH_AUTOVECTORIZE",) if self.path == "mve" and self.opt == "O0" else ()
         defines = (f"-D{name}" for name in (*self.defines, *helium_at_o0))
-        return (*self.machine_flags, f"-{self.opt}", *defines, *self.extra_flags)
+        return (*self.machine_flags, f"-{self.opt}", *defines)
 
 
 def code_path(macros: dict[str, str]) -> str:
@@ -136,5 +134,5 @@ def make_build(target: Target, command: str = GCC, opt: str = "O2", defines: Seq
             f"{compiler.name} builds {target.name} without Helium, so its scalar code would be tested instead. "
             f"Use a compiler that supports MVE, or ask for {target.name}+nomve."
         )
-    link_flags = (f"-mcpu={_link_cpu(linker, target)}", "-mthumb", abi)
+    link_flags = (f"-mcpu={_link_cpu(linker, target)}", "-mthumb", abi, "-Wl,-Map=program.map")
     return Build(target, compiler, level, tuple(defines), path, (*flags, abi), linker, link_flags)

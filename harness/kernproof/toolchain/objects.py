@@ -60,15 +60,19 @@ class Derivation:
     def make(self, source: str, action: Sequence[str], failure: str) -> Path:
         manifest = self._manifest(source, action)
         with staged(manifest) as draft:
-            output = draft.with_suffix(".o")
+            output, notes = draft.with_suffix(".o"), draft.with_suffix(".gcno")
             try:
                 command = [*self._command, *action, f"-fdebug-prefix-map={self._root}=.", source]
                 run_tool([*command, "-MMD", "-MT", "x", "-MF", str(draft), "-o", str(output)], failure, cwd=self._root)
                 # Plain assembly is not preprocessed, and leaves no rule.
                 read = parse_dependencies(draft.read_text()) if draft.exists() else []
-                product = output.replace(self._product(manifest, read))
+                product = self._product(manifest, read)
+                if notes.exists():
+                    notes.replace(product.with_suffix(".gcno"))
+                output.replace(product)
             finally:
                 output.unlink(missing_ok=True)
+                notes.unlink(missing_ok=True)
             write_atomically(draft, json.dumps(read))
         return product
 

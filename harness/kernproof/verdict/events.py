@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from kernproof.program.image import NULL_GUARD_BYTES, Image
+from kernproof.program.locate import locate
 from kernproof.program.table import Row
 from kernproof.protocol import Event, EventKind
 from kernproof.runners.base import Stopped
@@ -38,11 +39,11 @@ def _place(image: Image, pc: int | None, lr: int = 0) -> tuple[str, dict[str, An
     """Words, and details, for the line at `pc`: in the library's own source rather than in a helper's."""
     if not pc or not image.symbols["rt_code_start"] <= pc < image.symbols["rt_code_end"]:
         return "", {}
-    frames = image.locate(pc)
+    frames = locate(image, pc)
     function = frames[-1].function
     via = ""
     if function.lstrip("_").startswith(("mem", "aeabi_mem")) and lr:
-        via, frames = f" through {function}", image.locate((lr & ~1) - 1)
+        via, frames = f" through {function}", locate(image, (lr & ~1) - 1)
         function = frames[-1].function
     frame = next((frame for frame in frames if not frame.file.endswith(".h")), frames[-1])
     where = f" ({frame.file}:{frame.line})" if frame.line else ""

@@ -1,0 +1,1 @@
+"""Line and branch coverage of CMSIS-NN, from gcov on the emulated target."""
