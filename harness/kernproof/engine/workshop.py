@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kernproof.errors import KernproofError, UnsupportedError
 from kernproof.program.binding import Binding, bind
-from kernproof.program.header import parse_headers, preprocess_headers, require_macro
+from kernproof.program.header import header_revision, parse_headers, preprocess_headers, require_macro
 from kernproof.program.image import Image, link_image
 from kernproof.program.platform import Platform
 from kernproof.spec.api import Api
@@ -43,7 +43,7 @@ class Workshop:
             texts = preprocess_headers(self.build, library)
             if library.name == CMSIS_NN and self.build.path in PATH_MACROS:
                 require_macro(texts, PATH_MACROS[self.build.path], self.build)
-            self._apis[library] = parse_headers(texts, self.build.defines)
+            self._apis[library] = parse_headers(texts, self.build.defines, header_revision(library))
         return self._apis[library]
 
     def api(self, kernel: Kernel) -> Api:

@@ -144,7 +144,9 @@ class _Reader:
 
 
 @functools.cache
-def parse_declarations(declarations: tuple[str, ...], defines: frozenset[str] = frozenset()) -> Api:
+def parse_declarations(
+    declarations: tuple[str, ...], defines: frozenset[str] = frozenset(), revision: tuple[int, ...] = ()
+) -> Api:
     reader, unreadable = _Reader(), {}
     for declaration in declarations:
         try:
@@ -153,12 +155,18 @@ def parse_declarations(declarations: tuple[str, ...], defines: frozenset[str] = 
             if name := re.search(r"(\w+)\s*\(", declaration):
                 unreadable[name[1]] = declaration
     structs = {name: tuple(dict(ctype.fields)) for name, ctype in reader.types.items() if ctype.fields}
-    return Api(reader.functions, unreadable, structs, reader.constants, defines, digest(declarations, sorted(defines)))
+    fingerprint = digest(declarations, sorted(defines), revision)
+    return Api(reader.functions, unreadable, structs, reader.constants, defines, fingerprint, revision)
 
 
-def parse_headers(texts: list[str], defines: tuple[str, ...]) -> Api:
+def header_revision(library: Library) -> tuple[int, ...]:
+    found = re.search(r"\$Revision:\s*V\.?(\d+(?:\.\d+)*)", (library.root / library.headers[0]).read_text("latin-1"))
+    return tuple(map(int, found[1].split("."))) if found else ()
+
+
+def parse_headers(texts: list[str], defines: tuple[str, ...], revision: tuple[int, ...] = ()) -> Api:
     declarations = dict.fromkeys(item for text in texts for item in _declarations(_own_text(text)))
-    return parse_declarations(tuple(declarations), frozenset(define.partition("=")[0] for define in defines))
+    return parse_declarations(tuple(declarations), frozenset(define.partition("=")[0] for define in defines), revision)
 
 
 def require_macro(texts: list[str], macro: str, build: Build) -> None:

@@ -32,3 +32,5 @@ class Api:
     defines: frozenset[str]
     # Equal for builds that see the same declarations and defines, which therefore share references.
     fingerprint: str
+    # From the header's `$Revision` comment, for a change of meaning that no declaration shows. Empty if it has none.
+    revision: tuple[int, ...] = ()
