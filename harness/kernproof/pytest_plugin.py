@@ -42,7 +42,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--cases", dest="kernproof_cases", action="append", metavar="FILE", help="A case file to run instead."
     )
     group.addoption("--strict-defects", dest="kernproof_strict", action="store_true", help="Known defects fail too.")
-    group.addoption("--out", dest="kernproof_out", metavar="DIR", help=f"For results.json. Default: {DEFAULT_FOLDER}.")
+    group.addoption("--out", dest="kernproof_out", metavar="DIR", help=f"For the results. Default: {DEFAULT_FOLDER}.")
 
 
 def _open_suite(config: pytest.Config) -> Suite:
@@ -72,10 +72,11 @@ class _Execution:
             self._ready[key] = self.suite.check(kernel, station, self.selected.get(key, [group]))
         return self._ready[key].pop(group)
 
-    def parcel(self, station_index: int, results: list[Result]) -> str:
+    def parcel(self, kernel: Kernel, station_index: int, results: list[Result]) -> str:
         """What travels with a test report, perhaps from another machine. The first also describes the run."""
         station = self.suite.session.stations[station_index]
         parcel: dict[str, Any] = {"results": results, "runners": {station.runner.key: station.describe_runner()}}
+        parcel |= {"build": station.build.key, "code_bytes": station.workshop.code_bytes([kernel])}
         if not self._introduced:
             self._introduced = True
             parcel |= {"run": self.run, "not_checked": self.suite.session.not_checked()}
@@ -127,7 +128,7 @@ class _GroupItem(pytest.Item):
             # A build or a runner is broken, and every later item would say the same.
             self.session.shouldfail = "kernproof could not make the check"
             raise pytest.fail.Exception(str(error), pytrace=False) from None
-        self.parcel = self.execution.parcel(self.station, results)
+        self.parcel = self.execution.parcel(self.kernel, self.station, results)
         if wrong := [result for result in results if result["outcome"] in ("fail", "error")]:
             pytest.fail(explain_all(wrong, self.execution.run), pytrace=False)
         if all(result["outcome"] == "skipped" for result in results):
@@ -190,6 +191,7 @@ class _Recorder:
             clear_folder(self._folder)
             self._record = Record(parcel["run"] | provenance(["pytest", *sys.argv[1:]]), parcel["not_checked"])
         self._record.add(parcel["results"], parcel["runners"])
+        self._record.add_code_bytes(parcel["build"], parcel["code_bytes"])
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed and "::" in report.nodeid:

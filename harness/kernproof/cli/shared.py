@@ -58,6 +58,8 @@ def recording(session: Session, out: Path) -> Iterator[Record]:
     """A record that is written to `out` however the run ends. It counts as complete if nothing is raised."""
     run = session.describe() | provenance(["kernproof", *sys.argv[1:]]) | {"complete": False}
     record = Record(run, session.not_checked())
+    for station in session.stations:
+        record.add_code_bytes(station.build.key, station.workshop.code_bytes(session.kernels))
     try:
         yield record
         record.run["complete"] = True

@@ -19,6 +19,7 @@ from kernproof.runners.qemu import QemuRunner
 from kernproof.spec.library import CMSIS_NN, Library
 from kernproof.spec.operator import Kernel
 from kernproof.spec.registry import KERNELS, matches, select_kernels
+from kernproof.storage import digest
 from kernproof.toolchain.cmsis_nn import describe_cmsis_nn, float_functions, open_cmsis_nn
 from kernproof.toolchain.compiler import Build, make_build
 from kernproof.toolchain.git_source import without_credentials
@@ -27,6 +28,11 @@ from kernproof.toolchain.targets import Target, default_targets, resolve_target
 from kernproof.toolchain.tools import GCC
 
 _STACK_RANGE = range(256, (1 << 20) + 1, 8)
+
+
+def _content_hash(library: Library) -> str:
+    files = [library.root / name for name in (*library.headers, *library.source_files())]
+    return digest([digest(path.read_bytes()) for path in files if path.is_file()])
 
 
 class Session:
@@ -113,10 +119,16 @@ class Session:
             "arguments": as_arguments(alone, shaping),
         }
 
+    def _other_libraries(self) -> dict[str, str]:
+        """The content hash of each library besides CMSIS-NN: our kernels, and those of plugins."""
+        libraries = dict.fromkeys(self.library_of(kernel) for kernel in self.kernels if kernel.library != CMSIS_NN)
+        return {library.name: _content_hash(library) for library in libraries}
+
     def describe(self) -> dict[str, Any]:
         """The `run` of results.json."""
         return {
             "library": describe_cmsis_nn(self.cmsis_nn, self.settings.cmsis_nn) if self.uses_cmsis_nn else {},
+            "other_libraries": self._other_libraries(),
             "builds": {station.build.key: self._describe_build(station.build) for station in self.stations},
             "runners": {station.runner.key: station.describe_runner() for station in self.stations},
             "seed": self.settings.seed,

@@ -16,6 +16,7 @@ from kernproof.spec.operator import Kernel
 from kernproof.toolchain.cmsis_nn import PATH_MACROS
 from kernproof.toolchain.compiler import Build
 from kernproof.toolchain.objects import compile_library
+from kernproof.toolchain.reach import CallGraph, Reach
 
 # Builds that see the same header share a binding, and with it each case's encoded row.
 _BINDINGS: dict[tuple[Kernel, str], Binding] = {}
@@ -36,6 +37,7 @@ class Workshop:
         self._library_of = library_of
         self._apis: dict[Library, Api] = {}
         self._objects: dict[Library, list[Path]] = {}
+        self._graphs: dict[Library, CallGraph] = {}
         self._images: dict[tuple[tuple[Kernel, ...], Platform], Image] = {}
 
     def library_api(self, library: Library) -> Api:
@@ -73,6 +75,16 @@ class Workshop:
         if library not in self._objects:
             self._objects[library] = compile_library(self.build.compiler, self.build.flags, library)
         return self._objects[library]
+
+    def reach(self, kernel: Kernel) -> Reach | None:
+        library = self._library_of(kernel)
+        if library not in self._graphs:
+            self._graphs[library] = CallGraph(self.build, self.objects(library))
+        return self._graphs[library].reach(kernel.symbol)
+
+    def code_bytes(self, kernels: Sequence[Kernel]) -> dict[str, int]:
+        reaches = {kernel.name: self.reach(kernel) for kernel in kernels if self.has(kernel)}
+        return {name: reach.code_bytes for name, reach in reaches.items() if reach}
 
     def image(self, kernels: Sequence[Kernel], platform: Platform) -> Image:
         key = (tuple(kernels), platform)
