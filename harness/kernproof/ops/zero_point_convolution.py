@@ -1,0 +1,79 @@
+"""Our own grouped convolution in two and three dimensions. The reference is direct, and uses no table."""
+
+import itertools
+
+import numpy as np
+
+from kernproof.ops._quant import LAYER_PARAMETERS, check_layer, draw_layer, requantise_layer, seeded_weights, zero_point
+from kernproof.ops._volume import EDGES_2D, EDGES_3D, Volume, draw_volume, tap_positions, volume_parameters
+from kernproof.spec.api import Api
+from kernproof.spec.call import Call, Input, Output, Scratch
+from kernproof.spec.data import Array, Data
+from kernproof.spec.library import OWN_KERNELS
+from kernproof.spec.operator import Case, Kernel, Operator, Params
+from kernproof.spec.registry import register
+
+
+def convolve_volume(image: Array, weights: Array, volume: Volume) -> Array:
+    """The sum of products under each window, as NDHWC. `image` has had its zero point taken off."""
+    sizes = [axis.size for axis in volume.axes]
+    # Every tap outside the input reads one added zero.
+    padded = np.zeros((volume.batch, *(size + 1 for size in sizes), volume.groups, weights.shape[-1]), np.int64)
+    padded[:, :-1, :-1, :-1] = image.reshape(volume.batch, *sizes, volume.groups, -1)
+    d, h, w = (np.clip(tap_positions(axis), -1, axis.size) for axis in volume.axes)
+    grouped = weights.reshape(volume.groups, -1, *volume.filter_shape[1:]).astype(np.int64)
+    sums = sum(
+        np.einsum("ndhwgc,goc->ndhwgo", padded[:, d[:, z, None, None], h[:, y, None], w[:, x]], grouped[:, :, z, y, x])
+        for z, y, x in itertools.product(*(range(axis.filter) for axis in volume.axes))
+    )
+    return np.reshape(sums, (volume.batch, len(d), len(h), len(w), volume.out_channels))
+
+
+def check(case: Case) -> None:
+    Volume.of(case)
+    check_layer(case, case["out_channels"])
+
+
+def prepare(case: Case, data: Data, api: Api) -> Call:
+    volume, letters = Volume.of(case), "DHW"[-len(case["filter"]) :]
+    zero = zero_point(case, data, "input_zero_point")
+    image = data.tensor("input", case["input"], np.int8, zero=zero)
+    weights = seeded_weights(case, data, (volume.out_channels, *case["filter"], volume.filter_shape[-1]))
+    sums = convolve_volume(image.astype(np.int64) - zero, weights, volume)
+    layer = requantise_layer(case, data, api, sums if "D" in letters else sums[:, 0])
+    borders = {letter: axis.borders for letter, axis in zip("DHW", volume.axes, strict=True) if letter in letters}
+    arguments = {
+        "shape": volume.argument(flat="D" not in letters),
+        "quantisation": {
+            "input_zero_point": zero,
+            "output_zero_point": layer.zero_point,
+            "output_min": layer.low,
+            "output_max": layer.high,
+            "multiplier": Input("multiplier", layer.multiplier),
+            "shift": Input("shift", layer.shift),
+        },
+        "input": Input("input", image),
+        "filter": Input("filter", weights),
+        "bias": None if layer.bias is None else Input("bias", layer.bias),
+        "table": Input("table", volume.table(weights, zero)),
+        "scratch": Scratch("scratch", getter="kp_conv_get_scratch_size"),
+        "output": Output("output", layer.output, axes=f"N{letters}C", borders=borders),
+    }
+    return Call(arguments, macs=layer.output.size * weights[0].size, informative=layer.informative)
+
+
+def _operator(letters: str, edges: dict[str, Params]) -> Operator:
+    return Operator(
+        f"zero_point_convolution_{len(letters)}d",
+        parameters=volume_parameters(letters) | LAYER_PARAMETERS,
+        prepare=prepare,
+        draw=lambda draw, kernel: draw_volume(draw, len(letters)) | draw_layer(draw),
+        check=check,
+        edges=edges,
+    )
+
+
+register(
+    Kernel("kp_conv2d_s8", _operator("HW", EDGES_2D), library=OWN_KERNELS),
+    Kernel("kp_conv3d_s8", _operator("DHW", EDGES_3D), library=OWN_KERNELS),
+)
