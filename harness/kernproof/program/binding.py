@@ -44,7 +44,7 @@ class Getter:
     arguments: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Binding:
     name: str
     function: str

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from kernproof.errors import KernproofError
-from kernproof.program.binding import Binding, Column
+from kernproof.program.binding import Binding, Path
 from kernproof.spec.api import Api
 from kernproof.spec.call import Buffer, Call, Input, Nullable, Output, Scratch, State
-from kernproof.spec.data import Data
+from kernproof.spec.data import Data, limits
 
 MAX_BUFFERS = 40
 _BATCH = struct.Struct("<4sI")
@@ -49,16 +49,20 @@ def constant(api: Api, value: Any) -> int:
     return int(value)
 
 
-@functools.cache
 def _limits(dtype: str | None) -> tuple[int, int]:
-    if dtype == "bool":
-        return 0, 1
-    info = np.iinfo("int32" if dtype is None or "64" in dtype else dtype)
-    return int(info.min), int(info.max)
+    return (0, 1) if dtype == "bool" else limits("int32" if dtype is None or "64" in dtype else dtype)
 
 
-def _lookup(arguments: Any, column: Column) -> Any:
-    for step in column.path:
+@functools.cache
+def _plan(binding: Binding) -> list[tuple[Path, str, int, int]]:
+    return [
+        (column.path, column.kind, *_limits(column.dtype if column.kind == "integer" else None))
+        for column in binding.columns
+    ]
+
+
+def _lookup(arguments: Any, path: Path) -> Any:
+    for step in path:
         if isinstance(arguments, Nullable):
             if arguments.fields is None:
                 return None
@@ -68,25 +72,34 @@ def _lookup(arguments: Any, column: Column) -> Any:
 
 
 def _words(binding: Binding, api: Api, call: Call) -> tuple[bytes, list[Buffer]]:
-    values = [_lookup(call.arguments, column) for column in binding.columns]
-    passed = (value for column, value in zip(binding.columns, values, strict=True) if column.kind == "buffer")
-    buffers: list[Buffer] = list(dict.fromkeys(filter(None, passed)))
-    words = []
-    for column, value in zip(binding.columns, values, strict=True):
-        if column.kind == "integer":
-            word = constant(api, value or 0)
-            low, high = _limits(column.dtype)
-            if not low <= word <= high:
-                raise KernproofError(f"{binding.function} cannot take {word} as {column.name}. Use a smaller case.")
-        elif column.kind == "real":
-            word = int(np.float32(value or 0).view(np.int32))
-        elif column.kind == "presence":
-            word = value.fields is not None
+    words: list[int] = []
+    buffers: dict[Buffer, int] = {}
+    sizes: dict[int, Buffer] = {}
+    for path, kind, low, high in _plan(binding):
+        value: Any = call.arguments
+        try:
+            for step in path:
+                value = value[step]
+        except TypeError:
+            value = _lookup(call.arguments, path)
+        if kind == "integer":
+            if type(value) is not int:
+                value = constant(api, value or 0)
+            if not low <= value <= high:
+                name = "_".join(map(str, path))
+                raise KernproofError(f"{binding.function} cannot take {value} as {name}. Use a smaller case.")
+        elif kind == "buffer":
+            value = -1 if value is None else buffers.setdefault(value, len(buffers))
+        elif kind == "size":
+            sizes[len(words)], value = value.buffer, -1
+        elif kind == "real":
+            value = int(np.float32(value or 0).view(np.int32))
         else:
-            buffer = value.buffer if column.kind == "size" else value
-            word = buffers.index(buffer) if buffer in buffers else -1
-        words.append(word & 0xFFFFFFFF)
-    return struct.pack(f"<{len(words)}I", *words), buffers
+            value = value.fields is not None
+        words.append(value)
+    for position, buffer in sizes.items():
+        words[position] = buffers.get(buffer, -1)
+    return np.array(words, np.int64).astype("<u4").tobytes(), list(buffers)
 
 
 def _describe(buffer: Buffer) -> tuple[int, int, int, bytes]:

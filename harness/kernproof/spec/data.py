@@ -1,5 +1,6 @@
 """A case's tensors. Stored cases depend on every byte that this file yields, so it may only grow."""
 
+import functools
 import hashlib
 import math
 from collections.abc import Mapping
@@ -14,6 +15,14 @@ Array = NDArray[Any]
 Shape = tuple[int, ...]
 
 MAX_TENSOR_ELEMENTS = 1 << 24
+_SHORT_WORD, _LONG_WORD = np.dtype("<u2"), np.dtype("<u8")
+
+
+@functools.cache
+def limits(dtype: DTypeLike) -> tuple[int, int]:
+    """An integer type's least and greatest value."""
+    info = np.iinfo(dtype)
+    return int(info.min), int(info.max)
 
 
 def check_tensor_size(key: str, shape: Shape) -> None:
@@ -46,10 +55,10 @@ class Data:
         """Uniform int64 values from `low` to `high`."""
         check_tensor_size(name, shape)
         span = high - low + 1
-        word = np.dtype("<u2" if span <= 256 else "<u8")
+        word = _SHORT_WORD if span <= 256 else _LONG_WORD
         words = np.frombuffer(self._bytes(name, math.prod(shape) * word.itemsize), word)
-        values: Array = (words % word.type(span)).astype(np.int64).reshape(shape)
-        return values + low
+        values: Array = np.add(words % span, low, dtype=np.int64, casting="unsafe")
+        return values.reshape(shape)
 
     def given(self, name: str, shape: Shape, dtype: DTypeLike) -> Array | None:
         """The tensor that the case supplies under `name`, if it does."""
@@ -71,7 +80,7 @@ class Data:
         self, name: str, shape: Shape, dtype: DTypeLike, bounds: tuple[int, int] | None = None, zero: int = 0
     ) -> Array:
         """The given tensor, or integers within `bounds` (the type's by default), of which `zero` means 0."""
-        low, high = bounds or (int(np.iinfo(dtype).min), int(np.iinfo(dtype).max))
+        low, high = bounds or limits(dtype)
         tensor = self.given(name, shape, dtype)
         if tensor is not None:
             if not low <= tensor.min() <= tensor.max() <= high:

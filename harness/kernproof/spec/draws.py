@@ -1,5 +1,6 @@
 """Recorded random choices. A case is a function of its draws, and smaller draws give simpler cases."""
 
+import functools
 import random
 from collections.abc import Sequence
 from typing import TypeVar
@@ -8,6 +9,11 @@ T = TypeVar("T")
 
 # Tail faults live on either side of a vector width or an unrolling factor.
 _NEAR_WIDTHS = (1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17)
+
+
+@functools.cache
+def _near_widths(low: int, high: int) -> list[int]:
+    return [size for size in _NEAR_WIDTHS if low <= size <= high] or [low]
 
 
 class Draw:
@@ -28,7 +34,7 @@ class Draw:
         if self.replaying:
             position = len(self.record)
             proposal = low + (self._replay[position] if position < len(self._replay) else 0)
-        value = max(low, min(high, proposal))
+        value = low if proposal < low or high < low else high if proposal > high else proposal
         self.record.append(value - low)
         return value
 
@@ -52,7 +58,7 @@ class Draw:
             if self._random() < 0.4:
                 proposal = proposal // 16 * 16 + self._uniform(-1, 1)
         elif roll < 0.4:
-            near = [size for size in _NEAR_WIDTHS if low <= size <= usual] or [low]
+            near = _near_widths(low, usual)
             proposal = near[self._uniform(0, len(near) - 1)]
         else:
             proposal = self._uniform(low, max(low, usual))

@@ -8,6 +8,7 @@ from kernproof.errors import suggest
 
 # Several kernels hold sizes, strides and pads in 16 bits.
 MAX_SIZE = 32767
+_SEQUENCES = (list, tuple)
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Integer(Parameter):
     high: int = MAX_SIZE
 
     def parse(self, value: Any) -> Any:
+        if type(value) is int and self.low <= value <= self.high:
+            return value
         if isinstance(value, float) and value.is_integer():
             value = int(value)
         if isinstance(value, bool) or not isinstance(value, int):
@@ -46,11 +49,11 @@ class Integers(Integer):
     one_for_all: bool = False
 
     def parse(self, value: Any) -> Any:
-        if not isinstance(value, list | tuple) and self.one_for_all:
+        if not isinstance(value, _SEQUENCES) and self.one_for_all:
             value = [value] * (len(self.axes) or 1)
-        if not isinstance(value, list | tuple) or not value or len(self.axes) not in (0, len(value)):
+        if not isinstance(value, _SEQUENCES) or not value or len(self.axes) not in (0, len(value)):
             raise ValueError(f"{value!r:.60} is not a list of the form [{', '.join(self.axes) or '1, 2, ...'}].")
-        return tuple(Integer.parse(self, item) for item in value)
+        return tuple([Integer.parse(self, item) for item in value])
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,9 @@ class Choice(Parameter):
         return word
 
 
+_PADDING_WORDS = Choice(None, "", options=("same", "valid"))
+
+
 @dataclass(frozen=True)
 class Padding(Parameter):
     """`same`, `valid`, or the leading pad of each axis and then the trailing pad of each."""
@@ -103,5 +109,5 @@ class Padding(Parameter):
 
     def parse(self, value: Any) -> Any:
         if isinstance(value, str):
-            return Choice(None, "", options=("same", "valid")).parse(value)
+            return _PADDING_WORDS.parse(value)
         return Integers(None, "", low=0, axes=self.sides, one_for_all=True).parse(value)
