@@ -1,23 +1,55 @@
 """Checks neural-network kernels on Cortex-M. The names in `__all__` are the whole public API."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING
 
-# Imported on first use, so that the command line starts quickly.
-_MODULES = {
-    "errors": ("DomainError", "KernproofError"),
-    "pytest_plugin": ("Conformance",),
-    "spec.call": ("Call", "Input", "Output", "Scratch", "State"),
-    "spec.library": ("Library",),
-    "spec.operator": ("Kernel", "Operator"),
-    "spec.parameters": ("Choice", "Flag", "Integer", "Integers", "Pair"),
-    "spec.registry": ("register",),
-}
-__all__ = sorted(name for names in _MODULES.values() for name in names)
+if TYPE_CHECKING:
+    from kernproof.errors import DomainError, KernproofError
+    from kernproof.pytest_plugin import Conformance
+    from kernproof.spec.api import Api
+    from kernproof.spec.call import Call, Input, Output, Scratch, SizeOf, State
+    from kernproof.spec.data import Data
+    from kernproof.spec.draws import Draw
+    from kernproof.spec.library import Library
+    from kernproof.spec.operator import Case, Kernel, Operator
+    from kernproof.spec.parameters import Choice, Flag, Integer, Integers, Pair, Real
+    from kernproof.spec.registry import register
+else:
+    # Imported on first use, so that the command line starts quickly. pytest comes last, being the heaviest.
+    _SPEC = ("api", "call", "data", "draws", "library", "operator", "parameters", "registry")
+
+    def __getattr__(name):
+        for path in ("errors", *(f"spec.{part}" for part in _SPEC), "pytest_plugin") if name in __all__ else ():
+            if hasattr(module := importlib.import_module(f"{__name__}.{path}"), name):
+                return getattr(module, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return __all__
 
 
-def __getattr__(name: str) -> Any:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__all__ = [
+    "Api",
+    "Call",
+    "Case",
+    "Choice",
+    "Conformance",
+    "Data",
+    "DomainError",
+    "Draw",
+    "Flag",
+    "Input",
+    "Integer",
+    "Integers",
+    "Kernel",
+    "KernproofError",
+    "Library",
+    "Operator",
+    "Output",
+    "Pair",
+    "Real",
+    "Scratch",
+    "SizeOf",
+    "State",
+    "register",
+]

@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from kernproof.errors import suggest
+from kernproof.errors import KernproofError, suggest
 from kernproof.files.cases import case_from_entry
-from kernproof.files.document import Entry, read_entries
+from kernproof.files.document import read_entries
+from kernproof.files.entry import Entry
+from kernproof.files.expressions import Expression
+from kernproof.spec.api import Api
+from kernproof.spec.operator import Case
+from kernproof.spec.registry import KERNELS, matches
 from kernproof.storage import PACKAGE
-from kernproof.verdict.defects import Defect, Predicate
+from kernproof.verdict.defects import FINDING_NAMES, Defect
 from kernproof.verdict.finding import KINDS
 
 BUILT_IN = PACKAGE / "known_defects"
@@ -15,44 +20,63 @@ _KEYS = ("id", "title", "kernels", "paths", "kind", "when", "case", "cause", "wo
 _PATHS = ("c", "dsp", "mve")
 
 
-def _words(value: object) -> tuple[str, ...]:
-    return tuple(map(str, value)) if isinstance(value, list) else (str(value),)
+def _choices(entry: Entry, key: str, options: Sequence[str]) -> tuple[str, ...]:
+    words = tuple(word.strip().lower() for word in entry.texts(key))
+    if not words:
+        raise entry.error(key, f"it needs a value. Choose from: {', '.join(options)}.")
+    for word in words:
+        if word not in options:
+            raise entry.error(key, f"'{word}' is not known. {suggest(word, options)}")
+    return words
 
 
-def _known(entry: Entry, key: str, word: str, options: Sequence[str]) -> str:
-    if word.lower() not in options:
-        raise entry.error(key, f"'{word}' is not known. {suggest(word, options)}")
-    return word.lower()
+def _check_kernels(entry: Entry, globs: tuple[str, ...], case: Case) -> None:
+    for glob in globs:
+        if not any(matches(name, [glob]) for name in KERNELS):
+            raise entry.error("kernels", f"no kernel matches '{glob}'. {suggest(glob, KERNELS)}")
+    if not matches(case.kernel.name, globs):
+        raise entry.error("kernels", f"the entry's own case would never match. Add {case.kernel.name}.")
 
 
-def _defect(entry: Entry, folder: Path) -> Defect:
-    entry.allow_only(_KEYS)
+def _check_names(when: Expression, case: Case) -> None:
+    """Against the minimal case. No header has been read yet, and a few operators cannot do without one."""
     try:
-        when = Predicate(str(entry.require("when")))
-    except ValueError as error:
-        raise entry.error("when", str(error)) from None
+        facts = case.prepare(Api({}, {}, {}, {}, frozenset(), "")).facts
+    except (KernproofError, LookupError):
+        return
+    when.check_names({**case.params, **facts, **dict.fromkeys((*FINDING_NAMES, "kernel", "path"))})
+
+
+def _defect(entry: Entry, folder: Path, thorough: bool) -> Defect:
+    entry.allow_only(_KEYS)
+    when = Expression(entry, "when", str(entry["when"]) if isinstance(entry.get("when"), bool) else entry.text("when"))
     if not isinstance(entry.require("case"), Entry):
         raise entry.error("case", "give one case, as a case file has it.")
+    entry.require("kernels")
+    case, kernels = case_from_entry(entry["case"], folder), entry.texts("kernels")
+    if thorough:
+        _check_kernels(entry, kernels, case)
+        _check_names(when, case)
     return Defect(
-        id=str(entry.require("id")),
-        title=str(entry.require("title")),
-        kernels=_words(entry.require("kernels")),
-        paths=tuple(_known(entry, "paths", path, _PATHS) for path in _words(entry.get("paths", list(_PATHS)))),
-        kinds=tuple(_known(entry, "kind", kind, KINDS) for kind in _words(entry.require("kind"))),
-        when=when,
-        case=case_from_entry(entry["case"], folder),
-        cause=str(entry.require("cause")).strip(),
-        workaround=str(entry.get("workaround", "")).strip(),
-        releases=", ".join(_words(entry.get("releases", ""))),
+        id=entry.text("id"),
+        title=entry.text("title"),
+        kernels=kernels,
+        paths=_choices(entry, "paths", _PATHS) if "paths" in entry else _PATHS,
+        kinds=_choices(entry, "kind", KINDS),
+        when=when.predicate,
+        case=case,
+        cause=entry.text("cause").strip(),
+        workaround=entry.text("workaround", "").strip(),
+        releases=", ".join(entry.texts("releases")),
     )
 
 
 def read_defects(extra_files: Sequence[Path] = ()) -> list[Defect]:
-    """The built-in entries, and then the user's."""
+    """The built-in entries, and then the user's, whose names are checked too."""
     defects: dict[str, Defect] = {}
     for path in (*sorted(BUILT_IN.glob("*.yaml")), *extra_files):
         for entry in read_entries(path):
-            defect = _defect(entry, path.parent)
+            defect = _defect(entry, path.parent, thorough=path in extra_files)
             if defects.setdefault(defect.id, defect) is not defect:
                 raise entry.error("id", f"another entry is called '{defect.id}'. Choose another id.")
     return list(defects.values())

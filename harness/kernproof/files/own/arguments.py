@@ -1,0 +1,107 @@
+"""Turns the call of a built-in kernel into that of a user's function: its `arguments`, `scratch` and `status`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from kernproof.errors import suggest
+from kernproof.files.entry import Entry
+from kernproof.files.expressions import Expression
+from kernproof.spec.api import Api
+from kernproof.spec.call import Call, Scratch, SizeOf
+from kernproof.spec.data import Data
+from kernproof.spec.operator import Case, Kernel
+
+
+def _compile(entry: Entry, key: str, value: Any) -> Any:
+    if isinstance(value, Entry):
+        return {member: _compile(value, member, item) for member, item in value.items()}
+    if isinstance(value, list):
+        return [_compile(entry, key, item) for item in value]
+    return Expression(entry, key, str(value))
+
+
+def _evaluate(compiled: Any, values: Mapping[str, Any]) -> Any:
+    if isinstance(compiled, dict):
+        return {member: _evaluate(item, values) for member, item in compiled.items()}
+    if isinstance(compiled, list):
+        return [_evaluate(item, values) for item in compiled]
+    return compiled.value(values)
+
+
+class Translation:
+    def __init__(self, entry: Entry, base: Kernel, function: str, declared: frozenset[str]) -> None:
+        self._entry, self._base, self._function = entry, base, function
+        self._table = entry.table("arguments", '{ src = "input_data", height = "input_dims.h" }')
+        self._arguments = _compile(entry, "arguments", self._table)
+        self._status = entry.text("status", "")
+        self._getter: str | None = None
+        self._size: Expression | None = None
+        if entry.get("scratch") is True:
+            raise entry.error("scratch", "name the function that gives its size, or give the size in bytes, or false.")
+        if "scratch" in entry:
+            text = "0" if entry["scratch"] is False else entry.text("scratch")
+            if not text.isidentifier():
+                self._size = Expression(entry, "scratch", text)
+            elif text in declared or text.startswith("arm_"):
+                self._getter = text
+            else:
+                raise entry.error("scratch", f"the headers declare no function '{text}'. {suggest(text, declared)}")
+        elif (conventional := f"{function}_get_buffer_size") in declared:
+            self._getter = conventional
+
+    def _scratch(self, call: Call, api: Api) -> Scratch:
+        """Gives the call's first scratch the user's size. Other buffers keep a getter only if it is declared."""
+        buffers = call.buffers()
+        scratch = next((buffer for buffer in buffers if isinstance(buffer, Scratch)), None)
+        for buffer in buffers:
+            if not isinstance(buffer, Scratch) and buffer.getter not in api.functions:
+                buffer.getter = None
+        if scratch is None:
+            scratch = Scratch("scratch", size=0)
+            context = call.arguments.get("ctx")
+            if isinstance(context, dict) and context.get("buf") is None and (self._getter or self._size):
+                context.update(buf=scratch, size=SizeOf(scratch))
+        if self._getter:
+            scratch.getter, scratch.size = self._getter, None
+        elif self._size:
+            size = self._size.value(call.arguments)
+            if not isinstance(size, int) or size < 0:
+                raise self._entry.error("scratch", f"it comes to {size!r:.60}. Give a number of bytes.")
+            scratch.getter, scratch.size = None, size
+        elif scratch.getter and scratch.getter not in api.functions:
+            scratch.getter, scratch.size = None, 0
+        return scratch
+
+    def _check_parameters(self, api: Api, known: Mapping[str, Any]) -> None:
+        prototypes = {name: api.functions[name] for name in (self._function, self._getter) if name in api.functions}
+        for function, prototype in prototypes.items():
+            for name in prototype.parameters:
+                if name not in known and name not in self._base.aliases:
+                    strays = self._arguments.keys() - {key for item in prototypes.values() for key in item.parameters}
+                    for stray in sorted(strays):
+                        advice = suggest(stray, prototype.parameters)
+                        raise self._table.error(stray, f"{function} has no such parameter. {advice}")
+                    raise self._entry.error(
+                        "arguments",
+                        f"nothing says what to pass as '{name}' of {function}. Add `{name} = \"...\"`, with one of "
+                        f"the values that `kernproof list {self._base.name}` shows.",
+                    )
+
+    def _takes(self, scratch: Scratch, call: Call, api: Api) -> bool:
+        prototype = api.functions.get(self._function)
+        return bool(prototype and any(call.arguments.get(name) is scratch for name in prototype.parameters))
+
+    def prepare(self, case: Case, data: Data, api: Api) -> Call:
+        call = self._base.operator.prepare(replace(case, kernel=self._base), data, api)
+        scratch = self._scratch(call, api)
+        offered = {"scratch": scratch, "scratch_bytes": SizeOf(scratch), **call.arguments}
+        values = {**{name: name for name in api.constants}, "NULL": None, **offered}
+        call.arguments = offered | _evaluate(self._arguments, values)
+        self._check_parameters(api, call.arguments)
+        if scratch.size == 0 and "scratch" not in self._entry and self._takes(scratch, call, api):
+            advice = "Name the function that gives its size, or give the size in bytes, or false for NULL."
+            raise self._entry.error("scratch", f"{self._function} takes scratch, and this key is missing. {advice}")
+        if self._status and call.status == 0:
+            call.status = int(self._status) if self._status.removeprefix("-").isdecimal() else self._status
+        return call

@@ -1,0 +1,93 @@
+"""The [kernels.NAME] tables of a project file."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from kernproof.errors import KernproofError, suggest
+from kernproof.files.entry import Entry
+from kernproof.files.expressions import Expression
+from kernproof.files.own.arguments import Translation
+from kernproof.files.own.code import Code, read_code
+from kernproof.files.own.domain import Domain, read_needs, read_only
+from kernproof.files.project import read_project
+from kernproof.spec.draws import Draw
+from kernproof.spec.generate import draw_case
+from kernproof.spec.operator import Case, Kernel
+from kernproof.spec.registry import KERNELS, register
+
+_KEYS = ("implements", "function", "arguments", "scratch", "status", "only", "needs")
+
+
+def _base(entry: Entry) -> Kernel:
+    """An operator's name stands for its most general int8 kernel, where that is beyond doubt."""
+    name = entry.text("implements")
+    if name in KERNELS:
+        return KERNELS[name]
+    built_in = [kernel for kernel in KERNELS.values() if isinstance(kernel.library, str)]
+    family = [kernel for kernel in built_in if kernel.operator.name == name]
+    if not family:
+        known = {*KERNELS, *(kernel.operator.name for kernel in built_in)}
+        raise entry.error("implements", f"there is no kernel or operator '{name}'. {suggest(name, known)}")
+    general = [kernel for kernel in family if kernel.name.endswith("_s8") and not (kernel.fixed or kernel.needs)]
+    for candidates in (family, general, [kernel for kernel in general if "wrapper" in kernel.name]):
+        if len(candidates) == 1:
+            return candidates[0]
+    names = ", ".join(sorted(kernel.name for kernel in family))
+    raise entry.error("implements", f"the kernels of {name} differ in what they compute. Name one: {names}.")
+
+
+def _as_need(expression: Expression) -> Callable[[Case], bool]:
+    return lambda case: expression.holds(case.params)
+
+
+def _kernel(name: str, entry: Entry, code: Code) -> Kernel:
+    entry.allow_only(_KEYS)
+    base, function = _base(entry), entry.text("function", name)
+    if function not in code.declared:
+        problem = f"the headers declare no function '{function}'. {suggest(function, code.declared)}"
+        raise entry.error("function" if "function" in entry else name, problem)
+    domain = Domain(base, read_only(entry, base), read_needs(entry, base))
+    check = base.operator.check
+    # The operator goes on seeing the kernel that it knows, whose name it may consult.
+    operator = replace(
+        base.operator,
+        prepare=Translation(entry, base, function, code.declared).prepare,
+        draw=lambda draw, _: base.operator.draw(draw, base),
+        check=check and (lambda case: check(replace(case, kernel=base))),
+    )
+    kernel = Kernel(
+        name,
+        operator,
+        library=code.library,
+        function=function,
+        traits=base.traits,
+        fixed=domain.fixed,
+        needs={**base.needs, **{need.text: _as_need(need) for need in domain.needs}},
+        adapt=domain.adapt,
+        aliases=base.aliases,
+    )
+    try:
+        draw_case(kernel, Draw(name))
+    except KernproofError as error:
+        if str(error).startswith(entry.source):
+            raise
+        advice = "Check for a contradiction, and use `only` for a key that has one value."
+        raise entry.error("needs" if domain.needs else "only", f"no drawn case meets it. {advice}") from None
+    return kernel
+
+
+def register_own_kernels(path: Path) -> None:
+    project = read_project(path)
+    tables = project.table("kernels", "[kernels.my_function]")
+    if not tables:
+        for key in sorted(project.keys() & {"sources", "headers"}):
+            raise project.error(key, "no kernel is named. Add a [kernels.NAME] table with `implements`.")
+        return
+    code = read_code(project, path.parent.resolve())
+    for name in tables:
+        kernel = _kernel(name, tables.table(name, '{ implements = "arm_avgpool_s8" }'), code)
+        try:
+            register(kernel)
+        except KernproofError as error:
+            raise tables.error(name, str(error)) from None
