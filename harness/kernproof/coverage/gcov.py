@@ -11,7 +11,8 @@ from kernproof.toolchain.compiler import Compiler
 from kernproof.toolchain.tools import run_tool
 
 # Without inlining or folding, a function is in the image exactly when something can call it.
-FLAGS = ("-fprofile-arcs", "-ftest-coverage", "-fno-inline", "-fno-ipa-icf")
+# Without the early optimisations, every line has a counter, as it has at -O0.
+FLAGS = ("-fprofile-arcs", "-ftest-coverage", "-fno-inline", "-fno-ipa-icf", "-fdisable-tree-early_optimizations")
 _STAMP = slice(8, 12)
 
 

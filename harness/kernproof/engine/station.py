@@ -99,14 +99,14 @@ class Station:
                     self._apply_defects(job)
         return results
 
-    def _plan(self, trial: Trial) -> tuple[Result | None, _Job | None]:
-        kernel = trial.case.kernel
-        result = Result(
-            kernel=kernel.name,
+    def blank_result(self, entry: dict[str, Any]) -> Result:
+        """An error, until something says otherwise."""
+        return Result(
+            kernel=entry["kernel"],
             target=self.build.target.name,
             build=self.build.key,
             runner=self.runner.key,
-            case=trial.entry,
+            case=entry,
             outcome="error",
             findings=[],
             instructions=None,
@@ -117,6 +117,9 @@ class Station:
             elements=None,
             macs=None,
         )
+
+    def _plan(self, trial: Trial) -> tuple[Result | None, _Job | None]:
+        kernel, result = trial.case.kernel, self.blank_result(trial.entry)
         try:
             if not self.workshop.has(kernel):
                 raise UnsupportedError(f"{kernel.name} is absent from this library on {self.build.target.name}")

@@ -42,3 +42,16 @@ class Result(TypedDict):
     macs: int | None
     # Why a case was skipped, or could not be checked.
     reason: NotRequired[str]
+    # Fuzzing lists one result for each cause, and says how many runs it stands for on each target.
+    cause: NotRequired[str]
+    occurrences: NotRequired[dict[str, int]]
+    # A sentence on the code paths, compilers and optimisation levels that show the failure.
+    depends_on: NotRequired[str]
+    # Relative to the results folder.
+    case_file: NotRequired[str]
+    reproducer: NotRequired[str]
+
+
+def occurrences(result: Result) -> dict[str, int]:
+    """How many runs the result stands for, by target."""
+    return result.get("occurrences") or {result["target"]: 1}
