@@ -1,17 +1,24 @@
 """The average or the greatest of the real input under each window. Padding does not count."""
 
+from typing import Any
+
 import numpy as np
 
-from kernproof.errors import DomainError
+from kernproof.errors import DomainError, UnsupportedError
 from kernproof.ops._cmsis import context, dims
-from kernproof.ops._quant import ACTIVATION, activation_range, check_activation, divide_half_away, is_informative
+from kernproof.ops._quant import ACTIVATION, check_activation, divide_half_away, is_informative
+from kernproof.ops._scaling import biting_range
 from kernproof.ops._window import WINDOW_PARAMETERS, Window, draw_window
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output, Scratch
 from kernproof.spec.data import Array, Data
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
+from kernproof.spec.parameters import Choice
 from kernproof.spec.registry import register
+
+# Before this revision of the header, which declares nothing new, only the first image is pooled.
+_BATCHES_SINCE = (12, 5)
 
 
 def average_pool(image: Array, window: Window) -> Array:
@@ -28,19 +35,24 @@ def check(case: Case) -> None:
     window = Window.of(case)
     if any(max(axis.pad_before, axis.pad_after) >= axis.filter for axis in (window.h, window.w)):
         raise DomainError("padding", "a window would hold padding alone. Keep each pad below the filter's size.")
+    if case["misuse"] == "empty window" and case.kernel.traits["pool"] is max_pool:
+        raise DomainError("misuse", "only average pooling refuses an empty window. Leave the key out.")
     check_activation(case, case.kernel.traits["dtype"])
 
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
+    if api.revision and api.revision < _BATCHES_SINCE and (case["input"][0] > 1 or case["misuse"] == "no images"):
+        raise UnsupportedError("this release pools one image, whatever the batch size")
     window, dtype, pool = Window.of(case), case.kernel.traits["dtype"], case.kernel.traits["pool"]
     limits = np.iinfo(dtype)
     # The greatest of many uniform values is always near the top, so the top itself varies.
     top = limits.max if pool is average_pool or case.tensors else data.integer("top", limits.min // 2, limits.max * 2)
     image = data.tensor("input", case["input"], dtype, (limits.min, min(top, limits.max)), zero=min(top, 0))
-    low, high = activation_range(case, data, dtype)
-    output = np.clip(pool(image, window), low, high).astype(dtype)
+    pooled = pool(image, window).astype(np.int64)
+    low, high = biting_range(case, data, pooled, dtype)
+    output = np.clip(pooled, low, high).astype(dtype)
     scratch = Scratch("scratch", getter=f"{case.kernel.symbol}_get_buffer_size") if pool is average_pool else None
-    arguments = {
+    arguments: dict[str, Any] = {
         "ctx": context(scratch),
         "pool_params": window.arguments() | {"activation": {"min": low, "max": high}},
         "input_dims": dims(*image.shape),
@@ -52,7 +64,17 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         "ch_src": image.shape[3],
     }
     taps = output.size * window.h.filter * window.w.filter
-    return Call(arguments, macs=taps, informative=is_informative(output, low, high), facts=window.facts())
+    if case["misuse"] == "no images":
+        arguments["input_dims"]["n"] = 0
+    elif case["misuse"] == "empty window":
+        arguments["pool_params"]["padding"]["w"] = window.w.filter
+    return Call(
+        arguments,
+        status="ARM_CMSIS_NN_ARG_ERROR" if case["misuse"] else 0,
+        macs=taps,
+        informative=is_informative(output, low, high),
+        facts=window.facts(),
+    )
 
 
 def draw(draw: Draw, kernel: Kernel) -> Params:
@@ -61,7 +83,11 @@ def draw(draw: Draw, kernel: Kernel) -> Params:
 
 POOLING = Operator(
     "pooling",
-    parameters={**WINDOW_PARAMETERS, "activation": ACTIVATION},
+    parameters={
+        **WINDOW_PARAMETERS,
+        "activation": ACTIVATION,
+        "misuse": Choice(None, "a call that must be refused", options=("no images", "empty window")),
+    },
     prepare=prepare,
     draw=draw,
     check=check,
@@ -73,10 +99,20 @@ POOLING = Operator(
         "filter larger than the image": {"input": (1, 2, 3, 5), "filter": (5, 4), "padding": "same"},
         "stride beyond the filter": {"input": (1, 7, 9, 3), "filter": (2, 1), "stride": (3, 4)},
         "batch of three": {"input": (3, 3, 4, 19), "filter": (2, 3), "padding": "same"},
+        "more taps than a byte can count": {"input": (1, 17, 16, 3), "filter": (17, 16)},
+        "no images": {"input": (1, 2, 2, 3), "misuse": "no images"},
+        "empty window": {"input": (1, 2, 2, 3), "misuse": "empty window"},
     },
 )
 
 register(
     Kernel("arm_avgpool_s8", POOLING, traits={"dtype": np.int8, "pool": average_pool}),
     Kernel("arm_max_pool_s8", POOLING, traits={"dtype": np.int8, "pool": max_pool}),
+    Kernel("arm_avgpool_s16", POOLING, traits={"dtype": np.int16, "pool": average_pool}),
+    Kernel(
+        "arm_max_pool_s16",
+        POOLING,
+        traits={"dtype": np.int16, "pool": max_pool},
+        aliases={"src": "input_data", "dst": "output_data"},
+    ),
 )

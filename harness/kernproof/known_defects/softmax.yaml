@@ -1,0 +1,36 @@
+- id: softmax-s16-certainty-wraps
+  title: The 16-bit softmax gives -32768, not 32767, to an element that has all of its row's probability
+  kernels: arm_softmax_s16
+  kind: mismatch
+  when: largest_share > 32767
+  case: {kernel: arm_softmax_s16, input: [1, 1]}
+  cause: >
+    arm_softmax_s16.c casts each result to int16_t without clamping it. With TFLite's tables, an element far above
+    the rest of its row comes to 32768.
+  workaround: Replace each -32768 in the output with 32767. No correct result is negative.
+  releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]
+
+- id: softmax-s16-sum-rounds-up
+  title: The 16-bit softmax doubles a row whose exponentials sum to just under a power of two
+  kernels: arm_softmax_s16
+  kind: mismatch
+  when: sum_rounds_up
+  case: {kernel: arm_softmax_s16, input: [1, 9], spread: 1550, multiplier: 1683100000, shift: 1}
+  cause: >
+    arm_softmax_s16.c rounds the sum to 17 bits and keeps its position in the table of reciprocals in an int16_t.
+    A sum of 2^18 - 1, or as near to a higher power of two, rounds up to position 32768, which wraps to the
+    table's other end.
+  workaround: Halve any row whose outputs sum to about 65536. Rows of up to 8 elements are safe.
+  releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]
+
+- id: softmax-long-flat-row
+  title: The 8-bit softmax gives 1/256, not 0, to the elements of a row whose exponentials sum to 512 or more
+  kernels: [arm_softmax_s8, arm_softmax_u8]
+  kind: mismatch
+  when: largest_sum >= 512
+  case: {kernel: arm_softmax_s8, input: [1, 513], spread: 0}
+  cause: >
+    arm_nn_softmax_common_s8.c, arm_softmax_s8.c and arm_softmax_u8.c then ask arm_nn_divide_by_power_of_two to
+    shift a 32-bit number by 32 or more, which C leaves undefined. The result depends on the core and the compiler.
+  workaround: Call arm_softmax_s8_s16 for rows of over 511 elements that may be nearly equal.
+  releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]

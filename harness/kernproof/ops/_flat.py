@@ -1,0 +1,24 @@
+"""Tensors that a kernel takes as one run of elements, whatever their shape."""
+
+from kernproof.spec.data import MAX_TENSOR_ELEMENTS, check_tensor_size
+from kernproof.spec.draws import Draw
+from kernproof.spec.operator import Case, Kernel, Params
+from kernproof.spec.parameters import Integers, Parameter
+
+FLAT_PARAMETERS: dict[str, Parameter] = {
+    "input": Integers((19,), "any shape, or a number of elements", high=MAX_TENSOR_ELEMENTS, one_for_all=True)
+}
+FLAT_EDGES: dict[str, Params] = {
+    "one element": {"input": 1},
+    "whole vectors": {"input": (2, 16)},
+    "longest tail": {"input": 31},
+    "more than a byte can count": {"input": 1031},
+}
+
+
+def check_flat(case: Case) -> None:
+    check_tensor_size("input", case["input"])
+
+
+def draw_flat(draw: Draw, kernel: Kernel) -> Params:
+    return {"input": draw.size(40, 3000 if draw.wide else 300, rarely=0.08)}

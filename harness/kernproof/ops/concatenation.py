@@ -1,0 +1,75 @@
+"""One step of a concatenation: an input is copied into its part of the output, and the rest is left alone."""
+
+import numpy as np
+
+from kernproof.errors import DomainError
+from kernproof.spec.api import Api
+from kernproof.spec.call import Call, Input, State
+from kernproof.spec.data import Data, Shape, check_tensor_size
+from kernproof.spec.draws import Draw
+from kernproof.spec.operator import Case, Kernel, Operator, Params
+from kernproof.spec.parameters import MAX_SIZE, Integer, Integers
+from kernproof.spec.registry import register
+
+# The library's names for the axes N, H, W and C.
+_AXES = "wzyx"
+
+
+def _output_shape(case: Case) -> Shape:
+    shape = list(case["input"])
+    shape[_AXES.index(case.kernel.traits["axis"])] += case["before"] + case["after"]
+    return tuple(shape)
+
+
+def check(case: Case) -> None:
+    if max(_output_shape(case)) > 2 * MAX_SIZE + 1:
+        raise DomainError("after", "the output's axis is longer than 65,535. Use smaller parts.")
+    check_tensor_size("input", _output_shape(case))
+
+
+def prepare(case: Case, data: Data, api: Api) -> Call:
+    letter, start = case.kernel.traits["axis"], case["before"]
+    axis = _AXES.index(letter)
+    tensor = data.bits("input", case["input"], np.int8)
+    part = (slice(None),) * axis + (slice(start, start + tensor.shape[axis]),)
+    initial = data.bits("output", _output_shape(case), np.int8).copy()
+    expected = initial.copy()
+    # Every element of the part starts wrong, so that a missed one shows.
+    initial[part], expected[part] = ~tensor, tensor
+    return Call(
+        {
+            "input": Input("input", tensor),
+            **{f"input_{name}": size for name, size in zip(_AXES, tensor.shape, strict=True)},
+            "output": State("output", expected, axes="NHWC", initial=initial),
+            f"output_{letter}": expected.shape[axis],
+            f"offset_{letter}": start,
+        }
+    )
+
+
+def draw(draw: Draw, kernel: Kernel) -> Params:
+    shape = (draw.size(3), draw.size(3, 5), draw.size(4, 9), draw.size(17, 70))
+    return {"input": shape, "before": draw.size(3, 9, low=0), "after": draw.size(3, 9, low=0)}
+
+
+CONCATENATION = Operator(
+    "concatenation",
+    parameters={
+        "input": Integers((1, 2, 3, 4), "N, H, W, C, which the library calls w, z, y, x", axes="NHWC"),
+        "before": Integer(1, "the length, along the axis, of the parts before this one", low=0),
+        "after": Integer(1, "the length of the parts after it", low=0),
+    },
+    prepare=prepare,
+    draw=draw,
+    check=check,
+    sweep=50,
+    edges={
+        "one element": {"input": (1, 1, 1, 1), "before": 0, "after": 0},
+        "first part": {"input": (2, 3, 4, 5), "before": 0, "after": 2},
+        "last part": {"input": (2, 3, 4, 5), "before": 3, "after": 0},
+        "far into the output": {"input": (1, 1, 2, 3), "before": 300},
+        "long rows": {"input": (2, 1, 1, 261)},
+    },
+)
+
+register(*(Kernel(f"arm_concatenation_s8_{axis}", CONCATENATION, traits={"axis": axis}) for axis in _AXES))

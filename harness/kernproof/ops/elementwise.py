@@ -1,0 +1,131 @@
+"""The sum and the product of two tensors of one shape."""
+
+from typing import Any
+
+import numpy as np
+
+from kernproof.errors import DomainError
+from kernproof.ops._flat import FLAT_EDGES, FLAT_PARAMETERS, check_flat, draw_flat
+from kernproof.ops._quant import ACTIVATION, check_activation, is_informative, zero_point
+from kernproof.ops._scaling import HALF, Scale, biting_range, peak, scale_parameters, zero_point_parameter
+from kernproof.spec.api import Api
+from kernproof.spec.call import Call, Input, Output
+from kernproof.spec.data import Array, Data
+from kernproof.spec.draws import Draw
+from kernproof.spec.operator import Case, Kernel, Operator, Params
+from kernproof.spec.parameters import Integer
+from kernproof.spec.registry import register
+
+# The left shift that TFLite uses, by the size of an element.
+USUAL_LEFT_SHIFT = {1: 20, 2: 15}
+# Each tensor's name here, and in the prototypes.
+_OPERANDS = {"input": "input_1", "input_2": "input_2"}
+
+
+def _operands(case: Case, data: Data) -> tuple[list[Array], dict[str, Any]]:
+    """Both inputs less their zero points, and their arguments."""
+    values = []
+    arguments: dict[str, Any] = {}
+    for name, parameter in _OPERANDS.items():
+        zero = zero_point(case, data, f"{name}_zero_point")
+        tensor = data.tensor(name, case["input"], case.kernel.traits["dtype"], zero=zero)
+        values.append(tensor.astype(np.int64) - zero)
+        arguments |= {f"{parameter}_vect": Input(name, tensor), f"{parameter}_offset": -zero}
+    return values, arguments
+
+
+def _finish(case: Case, data: Data, api: Api, results: Array, arguments: dict[str, Any]) -> Call:
+    dtype = case.kernel.traits["dtype"]
+    zero = zero_point(case, data, "output_zero_point")
+    reach = np.iinfo(dtype).max * data.choice("reach", (1, 2, 3))
+    scale = Scale.near(case, data, "", reach / peak(results))
+    unclamped = scale.apply(results, api) + zero
+    low, high = biting_range(case, data, unclamped, dtype)
+    output = np.clip(unclamped, low, high).astype(dtype)
+    arguments |= {
+        "output": Output("output", output),
+        "out_offset": zero,
+        "out_mult": scale.multiplier,
+        "out_shift": scale.shift,
+        "out_activation_min": low,
+        "out_activation_max": high,
+        "block_size": output.size,
+    }
+    facts = {"size": output.size, "left_shift": arguments.get("left_shift")}
+    return Call(arguments, informative=is_informative(output, low, high), facts=facts)
+
+
+def _usual_left_shift(kernel: Kernel) -> int:
+    return USUAL_LEFT_SHIFT[np.dtype(kernel.traits["dtype"]).itemsize]
+
+
+def prepare_add(case: Case, data: Data, api: Api) -> Call:
+    values, arguments = _operands(case, data)
+    left_shift = _usual_left_shift(case.kernel) if case["left_shift"] is None else case["left_shift"]
+    # TFLite halves the input with the coarser scale, and scales the other by less.
+    halved = data.choice("halved", (*_OPERANDS, None))
+    total = np.zeros_like(values[0])
+    for (name, parameter), value in zip(_OPERANDS.items(), values, strict=True):
+        scale = Scale.near(case, data, f"{name}_", 0.5 ** data.choice(f"{name} halvings", (1, 1, 2, 2, 3, 5)))
+        if name == halved and case[f"{name}_multiplier"] is None and case[f"{name}_shift"] is None:
+            scale = Scale(HALF, 0)
+        total += scale.apply(value << left_shift, api)
+        arguments |= {f"{parameter}_mult": scale.multiplier, f"{parameter}_shift": scale.shift}
+    return _finish(case, data, api, total, arguments | {"left_shift": left_shift})
+
+
+def prepare_multiply(case: Case, data: Data, api: Api) -> Call:
+    (first, second), arguments = _operands(case, data)
+    return _finish(case, data, api, first * second, arguments)
+
+
+def check(case: Case) -> None:
+    check_flat(case)
+    check_activation(case, case.kernel.traits["dtype"])
+    most = _usual_left_shift(case.kernel)
+    if (case.params.get("left_shift") or 0) > most:
+        raise DomainError("left_shift", f"the sum could overflow 32 bits. Give at most {most}.")
+
+
+def draw_add(draw: Draw, kernel: Kernel) -> Params:
+    # Only a small left shift lets the rounding of each input reach the output.
+    unusual, left_shift = draw.chance(0.25), draw.size(4, _usual_left_shift(kernel), low=0, rarely=0.4)
+    return draw_flat(draw, kernel) | {"left_shift": left_shift if unusual else None}
+
+
+_PARAMETERS = {
+    **FLAT_PARAMETERS,
+    "input_zero_point": zero_point_parameter("first input"),
+    "input_2_zero_point": zero_point_parameter("second input"),
+    "output_zero_point": zero_point_parameter("output"),
+    **scale_parameters("", "the result"),
+    "activation": ACTIVATION,
+}
+_EDGES = FLAT_EDGES | {"opposite zero points": {"input": 67, "input_zero_point": -128, "input_2_zero_point": 127}}
+
+ADD = Operator(
+    "add",
+    parameters={
+        **_PARAMETERS,
+        "left_shift": Integer(None, "of both inputs, first; by default 20 for int8 and 15 for int16", low=0, high=20),
+        **scale_parameters("input_", "the first input"),
+        **scale_parameters("input_2_", "the second input"),
+    },
+    prepare=prepare_add,
+    draw=draw_add,
+    check=check,
+    sweep=120,
+    edges=_EDGES | {"left shift below 16": {"input": 4, "left_shift": 15, "input_zero_point": 127}},
+)
+MULTIPLY = Operator(
+    "multiply", parameters=_PARAMETERS, prepare=prepare_multiply, draw=draw_flat, check=check, edges=_EDGES
+)
+
+_SYMMETRIC = dict.fromkeys(("input_zero_point", "input_2_zero_point", "output_zero_point"), 0)
+
+register(
+    Kernel("arm_elementwise_add_s8", ADD, traits={"dtype": np.int8}),
+    Kernel("arm_elementwise_add_s16", ADD, traits={"dtype": np.int16}, fixed=_SYMMETRIC),
+    Kernel("arm_elementwise_mul_s8", MULTIPLY, traits={"dtype": np.int8}),
+    Kernel("arm_elementwise_mul_s16", MULTIPLY, traits={"dtype": np.int16}, fixed=_SYMMETRIC),
+)

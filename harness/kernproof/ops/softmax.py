@@ -1,0 +1,180 @@
+"""Softmax over the last axis: in fixed point for 8-bit inputs, and by two tables for 16-bit inputs."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from kernproof.errors import DomainError
+from kernproof.ops._exponential import (
+    EXP_TABLE,
+    RECIPROCAL_TABLE,
+    exp_of_negative,
+    look_up,
+    reciprocal_of_one_plus,
+    times,
+)
+from kernproof.ops._quant import INT32_MAX, divide_half_away
+from kernproof.ops._scaling import Scale, scale_parameters, seeded_multiplier
+from kernproof.spec.api import Api
+from kernproof.spec.call import Call, Input, Output
+from kernproof.spec.data import MAX_TENSOR_ELEMENTS, Array, Data, check_tensor_size
+from kernproof.spec.draws import Draw
+from kernproof.spec.operator import Case, Kernel, Operator, Params
+from kernproof.spec.parameters import Choice, Integer, Integers
+from kernproof.spec.registry import register
+
+# The 8-bit softmax sums its exponentials in Q12.19.
+_SUM_FRACTION_BITS = 19
+# The 16-bit one looks up exp(x) for x from -10 to 0, in 65,535 steps.
+_STEPS_PER_UNIT = 6553.5
+
+
+def _bit_length(values: Array) -> Array:
+    return np.asarray(np.frexp(values)[1], np.int64)
+
+
+def _rows(case: Case, data: Data, step: float) -> tuple[Array, Array]:
+    """The input, and how far each element lies below its row's greatest. `step` is the real size of a 1."""
+    shape, dtype = case["input"], case.kernel.traits["dtype"]
+    tensor = data.given("input", shape, dtype)
+    if tensor is None:
+        least, greatest = int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
+        spread = case["spread"]
+        if spread is None:
+            spread = math.ceil(data.choice("spread", (1, 3, 3, 6, 6, 12, 40)) / max(step, 1e-9))
+        spread = min(spread, greatest - least)
+        tops = data.integers("tops", (*shape[:-1], 1), least + spread, greatest)
+        tensor = (tops - data.integers("input", shape, 0, spread)).astype(dtype)
+    return tensor, tensor.astype(np.int64) - tensor.max(axis=-1, keepdims=True)
+
+
+def _sums(exponentials: Array) -> Array:
+    sums: Array = exponentials.sum(axis=-1, keepdims=True)
+    if not 0 < sums.min() <= sums.max() <= INT32_MAX:
+        raise DomainError("input", "a row's exponentials have no positive sum within 32 bits. Use shorter rows.")
+    return sums
+
+
+def _call(tensor: Array, output: Array, scale: Scale, arguments: dict[str, Any], facts: dict[str, Any]) -> Call:
+    length = tensor.shape[-1]
+    arguments |= {
+        "input": Input("input", tensor),
+        "num_rows": tensor.size // length,
+        "row_size": length,
+        "mult": scale.multiplier,
+        "shift": scale.shift,
+        "output": Output("output", output),
+    }
+    return Call(arguments, informative=np.unique(output).size >= min(length, 3), facts=facts)
+
+
+def prepare_8_bit(case: Case, data: Data, api: Api) -> Call:
+    multiplier = seeded_multiplier(data, "multiplier") if case["multiplier"] is None else case["multiplier"]
+    shift = data.choice("shift", (*range(18, 28), 21, 22, 23, 24)) if case["shift"] is None else case["shift"]
+    tensor, below = _rows(case, data, multiplier * 2.0 ** (shift - 31 - 26))
+    # Anything further down would overflow Q5.26.
+    cut_off = -((31 << 26) >> shift) if case["diff_min"] is None else case["diff_min"]
+    if case["diff_min"] is None and case["shift"] is None and data.integer("early cut-off", 0, 3) == 0:
+        # Only here does the cut-off fall on an element that would have counted.
+        cut_off = max(cut_off, int(below.flat[data.integer("cut-off", 0, below.size - 1)]))
+    kept = below >= cut_off
+    if (below * kept).min() << shift < -(1 << 31):
+        raise DomainError("diff_min", "a difference times 2^shift overflows 32 bits. Leave diff_min out.")
+
+    exponentials = exp_of_negative(times(below * kept << shift, multiplier)) * kept
+    sums = _sums(divide_half_away(exponentials, 1 << (31 - _SUM_FRACTION_BITS)))
+    length = _bit_length(sums)
+    reciprocal = reciprocal_of_one_plus((sums << (32 - length)) - (1 << 31))
+    limits = np.iinfo(case.kernel.traits["output"])
+    halvings = length - 1 - _SUM_FRACTION_BITS + 31 - limits.bits
+    shares = divide_half_away(times(exponentials, reciprocal), 1 << halvings)
+    output = np.minimum(shares + limits.min, limits.max).astype(limits.dtype)
+    facts = {"largest_sum": int(sums.max()) >> _SUM_FRACTION_BITS}
+    return _call(tensor, output, Scale(multiplier, shift), {"diff_min": cut_off}, facts)
+
+
+def prepare_16_bit(case: Case, data: Data, api: Api) -> Call:
+    scale = Scale.near(case, data, "", 2.0 ** data.integer("shift", 0, 7))
+    tensor, below = _rows(case, data, scale.multiplier * 2.0 ** (scale.shift - 31) / _STEPS_PER_UNIT)
+    tables = {}
+    for name, usual in (("exp_lut", EXP_TABLE), ("one_by_one_lut", RECIPROCAL_TABLE)):
+        given = data.given(name, usual.shape, np.int16)
+        tables[name] = usual if given is None else given
+
+    exponentials = look_up(tables["exp_lut"], scale.apply(below, api) + 0xFFFF)
+    sums = _sums(exponentials)
+    length = _bit_length(sums)
+    # The sum as 1 + x, with 16 bits of fraction.
+    fraction = divide_half_away(sums << 17, 1 << length) - (1 << 16)
+    shares = divide_half_away(exponentials * look_up(tables["one_by_one_lut"], fraction), 1 << (length - 1))
+    output = np.clip(shares, 0, 32767).astype(np.int16)
+
+    pointers = {name: None if case["misuse"] == f"no {name}" else Input(name, table) for name, table in tables.items()}
+    facts = {"sum_rounds_up": bool(fraction.max() == 1 << 16), "largest_share": int(shares.max())}
+    call = _call(tensor, output, scale, {"softmax_params": pointers}, facts)
+    call.status = "ARM_CMSIS_NN_ARG_ERROR" if case["misuse"] else 0
+    return call
+
+
+def draw(draw: Draw, kernel: Kernel) -> Params:
+    return {"input": (draw.size(3, 6), draw.size(20, 2000 if draw.wide else 300, rarely=0.06))}
+
+
+_PARAMETERS = {
+    "input": Integers((2, 10), "any shape; the last axis is a row", high=MAX_TENSOR_ELEMENTS, one_for_all=True),
+    "spread": Integer(None, "how far apart a row's seeded values may lie", low=0, high=0xFFFF),
+}
+_EDGES: dict[str, Params] = {
+    "one element": {"input": (1, 1)},
+    "equal values": {"input": (2, 7), "spread": 0},
+    "the whole range": {"input": (3, 35), "spread": 0xFFFF},
+    "many short rows": {"input": (300, 3)},
+    "a thousand classes": {"input": (1, 1001), "spread": 0xFFFF},
+}
+
+SOFTMAX = Operator(
+    "softmax",
+    parameters={
+        **_PARAMETERS,
+        "multiplier": Integer(None, "Q31", low=0, high=INT32_MAX),
+        "shift": Integer(None, "beta times the input's scale is multiplier * 2^(shift - 57)", low=0, high=31),
+        "diff_min": Integer(None, "inputs further below their row's greatest count as 0", low=-INT32_MAX, high=0),
+    },
+    prepare=prepare_8_bit,
+    draw=draw,
+    check=lambda case: check_tensor_size("input", case["input"]),
+    sweep=120,
+    edges=_EDGES
+    | {
+        "least shift": {"input": (2, 9), "shift": 0},
+        "greatest shift": {"input": (2, 9), "shift": 31},
+        "the longest flat row that sums below 512": {"input": (1, 511), "spread": 0},
+        "a flat row that sums to 513": {"input": (1, 513), "spread": 0},
+    },
+)
+SOFTMAX_BY_TABLES = Operator(
+    "softmax_by_tables",
+    parameters={
+        **_PARAMETERS,
+        **scale_parameters("", "the input so that 65,535 means 10"),
+        "misuse": Choice(None, "a call that must be refused", options=("no exp_lut", "no one_by_one_lut")),
+    },
+    prepare=prepare_16_bit,
+    draw=draw,
+    check=lambda case: check_tensor_size("input", case["input"]),
+    sweep=120,
+    edges=_EDGES
+    | {
+        "a sum one short of a power of two": {"input": (1, 9), "spread": 1550, "multiplier": 1683100000, "shift": 1},
+        "no table of exponentials": {"misuse": "no exp_lut"},
+        "no table of reciprocals": {"misuse": "no one_by_one_lut"},
+    },
+)
+
+register(
+    Kernel("arm_softmax_s8", SOFTMAX, traits={"dtype": np.int8, "output": np.int8}),
+    Kernel("arm_softmax_u8", SOFTMAX, traits={"dtype": np.uint8, "output": np.uint8}),
+    Kernel("arm_softmax_s8_s16", SOFTMAX, traits={"dtype": np.int8, "output": np.int16}),
+    Kernel("arm_softmax_s16", SOFTMAX_BY_TABLES, traits={"dtype": np.int16}),
+)
