@@ -13,10 +13,9 @@ def measure(tmp_path, *selection):
 def test_coverage_tells_the_lines_that_ran_from_those_that_did_not(tmp_path):
     coverage = measure(tmp_path, "--kernel", "arm_avgpool_s8")
     lines = (snapshot() / SOURCE).read_text().splitlines()
-    # No legal case has a window without input.
-    assert [lines[number - 1].strip() for number in coverage["files"][SOURCE]["missed"]] == [
-        "return ARM_CMSIS_NN_ARG_ERROR;"
-    ]
+    # No legal case is refused.
+    missed = {lines[number - 1].strip() for number in coverage["files"][SOURCE]["missed"]}
+    assert missed == {"return ARM_CMSIS_NN_ARG_ERROR;"}
     assert "arm_max_pool_s8" in coverage["unreachable"]
 
     one_case = measure(tmp_path, "--case", "{kernel: arm_avgpool_s8, input: [1, 1, 1, 1]}")
