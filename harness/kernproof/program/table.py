@@ -2,6 +2,7 @@
 
 import functools
 import struct
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -114,6 +115,11 @@ def _describe(buffer: Buffer) -> tuple[int, int, int, bytes]:
     return _SCRATCH, 4, buffer.size or 0, b""
 
 
+def expected_outputs(buffers: Sequence[Buffer]) -> bytes:
+    """What a pass sends if it gives the reference's very bits."""
+    return b"".join(buffer.expected.tobytes() for buffer in buffers if isinstance(buffer, Output))
+
+
 def encode_row(binding: Binding, api: Api, call: Call, misalign: int = 0) -> Row:
     words, buffers = _words(binding, api, call)
     if len(buffers) > MAX_BUFFERS:
@@ -130,6 +136,8 @@ def encode_row(binding: Binding, api: Api, call: Call, misalign: int = 0) -> Row
         contents.append(content + bytes(-len(content) % 4))
         offset += len(contents[-1])
         total += size
+    # Outputs that have this checksum need not cross a board's slow line.
+    contents.append(struct.pack("<I", zlib.crc32(expected_outputs(buffers))))
     limit = 10_000_000 + 2000 * max(total, call.macs or 0)
     return Row(binding, tuple(buffers), call.steps, bool(misalign), limit, b"".join([*specs, words, *contents]))
 

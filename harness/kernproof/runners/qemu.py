@@ -67,7 +67,7 @@ class _QemuLine:
 
 
 @functools.cache
-def _die_with_parent() -> list[str]:
+def die_with_parent() -> list[str]:
     """A prefix for QEMU's command, so that it cannot outlive us even if we are killed outright."""
     prefix = [shutil.which("setpriv") or "", "--pdeathsig", "KILL"]
     return prefix if prefix[0] and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0 else []
@@ -101,7 +101,9 @@ def _open_pipe(stack: ExitStack) -> tuple[int, Callable[[], bytes]]:
 
 
 class QemuRunner:
+    exclusive = False
     instructions_per_second = 10e6
+    remedy = "Run `kernproof doctor`."
 
     def __init__(self, target: Target, channel: str = "uart", stack_bytes: int | None = None) -> None:
         self._machine = machine = target.machine
@@ -136,7 +138,7 @@ class QemuRunner:
         else:
             channel = ["-semihosting-config", "enable=on,target=native"]
         return [
-            *(*_die_with_parent(), self._qemu, "-machine", self._machine.name, *self._machine.options),
+            *(*die_with_parent(), self._qemu, "-machine", self._machine.name, *self._machine.options),
             *("-nodefaults", "-display", "none", "-no-reboot", *channel),
             *("-icount", f"shift={_ICOUNT_SHIFT},align=off,sleep=off", "-kernel", str(image.elf)),
             *("-device", f"loader,file=batch.bin,addr={image.cases.start},force-raw=on", "-device", launch),
