@@ -53,7 +53,8 @@ class Workshop:
 
     def has(self, kernel: Kernel) -> bool:
         api = self.api(kernel)
-        return self.build.path in kernel.paths and (kernel.symbol in api.functions or kernel.symbol in api.unreadable)
+        paths = kernel.paths(api) if callable(kernel.paths) else kernel.paths
+        return self.build.path in paths and (kernel.symbol in api.functions or kernel.symbol in api.unreadable)
 
     def binding(self, kernel: Kernel) -> Binding:
         api = self.api(kernel)

@@ -62,8 +62,8 @@ class Kernel:
     adapt: Callable[[Params], Params] | None = None
     # The prototype's name for a parameter, mapped to the operator's.
     aliases: Mapping[str, str] = field(default_factory=dict)
-    # The code paths on which the kernel exists.
-    paths: tuple[str, ...] = ("c", "dsp", "mve")
+    # The code paths on which the kernel exists, which may depend on the release.
+    paths: tuple[str, ...] | Callable[[Api], tuple[str, ...]] = ("c", "dsp", "mve")
 
     @property
     def symbol(self) -> str:

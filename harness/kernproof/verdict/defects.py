@@ -13,7 +13,10 @@ from kernproof.spec.registry import matches
 from kernproof.verdict.finding import Finding
 
 # What a predicate may ask about a finding. Each is None where the finding has no such detail.
-FINDING_NAMES = ("buffer", "side", "distance", "function", "status", "memory", "region", "unwritten", "address")
+FINDING_NAMES = (
+    *("buffer", "side", "distance", "function", "status", "memory", "address"),
+    *("region", "unwritten", "largest_error"),
+)
 _FUNCTIONS = {"min": min, "max": max, "abs": abs}
 _SYNTAX = (
     *(ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.USub, ast.IfExp, ast.Compare, ast.cmpop),

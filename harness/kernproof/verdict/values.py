@@ -73,6 +73,10 @@ def _number(value: Any) -> int | float | str:
     return number if np.isfinite(number) else f"{number} (0x{int(_bits(np.array([value]))[0]):X})"
 
 
+def _largest_error(expected: Array, actual: Array) -> int | None:
+    return int(np.abs(expected.astype(float) - actual).max()) if expected.dtype.kind in "iu" else None
+
+
 def _mismatch(output: Output, actual: Array, wrong: Array, unwritten: Array, note: str) -> Finding:
     count, missed = int(wrong.sum()), int(unwritten.sum())
     first = [
@@ -94,6 +98,7 @@ def _mismatch(output: Output, actual: Array, wrong: Array, unwritten: Array, not
         buffer=output.name,
         count=count,
         unwritten=missed,
+        largest_error=_largest_error(output.expected, actual),
         shape=list(wrong.shape),
         axes=output.axes,
         region=region,
