@@ -23,7 +23,14 @@ from kernproof.verdict.finding import Result
 
 
 class Conformance:
-    """Stands for the suite in a test module: `conformance = Conformance()`. The command line configures it."""
+    """Stands for the suite in a test module: `suite = Conformance()`. Flags and the project file configure it."""
+
+    _plugin_loaded = False
+
+    def __init__(self) -> None:
+        # Without the plugin, pytest would pass over the suite in silence.
+        if "PYTEST_VERSION" in os.environ and not self._plugin_loaded:
+            raise KernproofError("Conformance needs its plugin. Add `-p kernproof.pytest_plugin` to pytest's addopts.")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -45,9 +52,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--out", dest="kernproof_out", metavar="DIR", help=f"For the results. Default: {DEFAULT_FOLDER}.")
 
 
-def _open_suite(config: pytest.Config) -> Suite:
+def _open_suite(config: pytest.Config, folder: Path) -> Suite:
     values = {option.name: config.getoption(f"kernproof_{option.name}") for option in OPTIONS}
-    session = Session(settings_from(values, strict=config.getoption("kernproof_strict")))
+    session = Session(settings_from(values, folder, strict=config.getoption("kernproof_strict")))
     files = config.getoption("kernproof_cases")
     return Suite(session, [case for name in files for case in read_cases(Path(name))] if files else None)
 
@@ -86,7 +93,7 @@ class _Execution:
 class _SuiteCollector(pytest.Collector):
     def collect(self) -> Iterator[pytest.Collector]:
         try:
-            execution = _Execution(_open_suite(self.config))
+            execution = _Execution(_open_suite(self.config, self.path.parent))
             kernels = list(filter(execution.suite.station_indices, execution.suite.session.kernels))
         except KernproofError as error:
             raise self.CollectError(str(error)) from None
@@ -213,5 +220,6 @@ class _Recorder:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    Conformance._plugin_loaded = True
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Recorder(config))

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from kernproof.engine.plugins import load_kernels
-from kernproof.engine.settings import Settings, as_arguments
+from kernproof.engine.settings import Settings, as_arguments, check_stack_bytes
 from kernproof.engine.shards import Shard
 from kernproof.engine.station import Station
 from kernproof.engine.workshop import Workshop
-from kernproof.errors import KernproofError
 from kernproof.files.defects import read_defects
 from kernproof.runners.base import Runner
 from kernproof.runners.qemu import QemuRunner
@@ -27,8 +26,6 @@ from kernproof.toolchain.own_kernels import open_own_kernels
 from kernproof.toolchain.targets import Target, default_targets, resolve_target
 from kernproof.toolchain.tools import GCC
 
-_STACK_RANGE = range(256, (1 << 20) + 1, 8)
-
 
 def _content_hash(library: Library) -> str:
     files = [library.root / name for name in (*library.headers, *library.source_files())]
@@ -37,19 +34,19 @@ def _content_hash(library: Library) -> str:
 
 class Session:
     def __init__(self, settings: Settings) -> None:
-        if settings.stack_bytes is not None and settings.stack_bytes not in _STACK_RANGE:
-            raise KernproofError("--stack-bytes must be a multiple of 8, from 256 to 1048576.")
-        load_kernels(settings.plugins)
+        if settings.stack_bytes is not None:
+            check_stack_bytes(settings.stack_bytes)
+        load_kernels(settings.plugins, settings.project)
         self.settings = settings
         self.shard = Shard.parse(settings.shard)
-        self.kernels = select_kernels(settings.kernels)
+        self.kernels = select_kernels(settings.kernels or settings.suite)
         self.defects = read_defects([Path(name) for name in settings.defect_files])
         self._own_kernels = open_own_kernels()
         self._whole_library = True
 
     def narrow_to(self, kernels: Sequence[Kernel]) -> None:
         """For a run of given cases, before any station is used: build for these kernels alone."""
-        self.kernels = [kernel for kernel in self.kernels if kernel in kernels]
+        self.kernels = [kernel for kernel in select_kernels(self.settings.kernels) if kernel in kernels]
         self._whole_library = False
 
     @functools.cached_property
@@ -58,11 +55,12 @@ class Session:
 
     @property
     def uses_cmsis_nn(self) -> bool:
-        return self.settings.cmsis_nn is not None or any(kernel.library == CMSIS_NN for kernel in self.kernels)
+        used = (item.uses if isinstance(item := kernel.library, Library) else item for kernel in self.kernels)
+        return self.settings.cmsis_nn is not None or CMSIS_NN in used
 
     def library_of(self, kernel: Kernel) -> Library:
         if isinstance(kernel.library, Library):
-            return kernel.library
+            return kernel.library.on_top_of(self.cmsis_nn) if kernel.library.uses == CMSIS_NN else kernel.library
         return self.cmsis_nn if kernel.library == CMSIS_NN else self._own_kernels
 
     def _runners(self) -> list[tuple[Target, Runner]]:
@@ -92,7 +90,7 @@ class Session:
         covered = {kernel.symbol for kernel in KERNELS.values()}
         declared = [*station.workshop.library_api(self.cmsis_nn).functions, *float_functions(self.cmsis_nn)]
         names = (name for name in declared if name not in covered and "buffer_size" not in name)
-        return [name for name in names if matches(name, self.settings.kernels or ("*",))]
+        return [name for name in names if matches(name, self.settings.kernels or self.settings.suite or ("*",))]
 
     def not_checked(self) -> list[dict[str, str]]:
         reasons: dict[tuple[str, str], str] = {}
@@ -107,8 +105,8 @@ class Session:
             self.settings,
             targets=(build.target.name,),
             cmsis_nn=self.settings.cmsis_nn and without_credentials(self.settings.cmsis_nn),
-            compilers=() if build.compiler.command == GCC else (build.compiler.command,),
-            opts=() if build.opt == "O2" else (build.opt,),
+            compilers=(build.compiler.command,) if self.settings.compilers or build.compiler.command != GCC else (),
+            opts=(build.opt,) if self.settings.opts or build.opt != "O2" else (),
         )
         shaping = ("targets", "compilers", "opts", "defines", "cmsis_nn", "plugins", "defect_files", "stack_bytes")
         return {
@@ -116,7 +114,7 @@ class Session:
             "path": build.path,
             "compiler": build.compiler.name,
             "flags": list(build.flags),
-            "arguments": as_arguments(alone, shaping),
+            "arguments": as_arguments(alone, (*shaping, "project")),
         }
 
     def _other_libraries(self) -> dict[str, str]:

@@ -1,8 +1,13 @@
 """What a run is asked to do, and the flags that say it. The command line and pytest share both."""
 
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
 
+from kernproof.errors import KernproofError
+from kernproof.files.project import find_project, project_settings
+from kernproof.toolchain.compiler import check_macro, find_compiler, opt_level
+from kernproof.toolchain.targets import resolve_target
 from kernproof.toolchain.tools import GCC
 
 
@@ -20,6 +25,7 @@ class Settings:
     opts: tuple[str, ...] = _option("--opt", "LEVEL", "O0 to O3, Os or Ofast. Default: O2.")
     defines: tuple[str, ...] = _option("-D", "MACRO", "A macro for the library, which the references follow.")
     cmsis_nn: str | None = _option("--cmsis-nn", "SOURCE", "The CMSIS-NN to test. Default: the snapshot.", None)
+    project: str | None = _option("--project", "FILE", "Default: the nearest kernproof.toml or pyproject.toml.", None)
     plugins: tuple[str, ...] = _option("--plugin", "FILE", "A Python file that registers more kernels.")
     defect_files: tuple[str, ...] = _option("--known-defects", "FILE", "More known defects.")
     stack_bytes: int | None = _option(
@@ -27,6 +33,8 @@ class Settings:
     )
     seed: int = _option("--seed", "S", "Selects the random cases. Default: 0.", 0, int)
     shard: str | None = _option("--shard", "I/N", "Only the I-th of N shares of the run.", None)
+    # The project's choice of kernels for the built-in suite, where no --kernel is given.
+    suite: tuple[str, ...] = ()
     strict: bool = False
     channel: str = "uart"
 
@@ -48,11 +56,33 @@ OPTIONS = [
 ]
 
 
-def settings_from(values: dict[str, Any], **more: Any) -> Settings:
-    """`values` has what was given for each option, by its name: None or empty if nothing was."""
+def check_stack_bytes(size: int) -> None:
+    if size not in range(256, (1 << 20) + 1, 8):
+        raise KernproofError("--stack-bytes must be a multiple of 8, from 256 to 1048576.")
+
+
+# Applied to a project's values as they are read, so that a mistake is reported at its line.
+_CHECKS: dict[str, Any] = {
+    "targets": resolve_target,
+    "compilers": find_compiler,
+    "opts": opt_level,
+    "defines": check_macro,
+    "stack_bytes": check_stack_bytes,
+}
+
+
+def settings_from(values: dict[str, Any], start: Path = Path(), **more: Any) -> Settings:
+    """`values` has what was given for each option, by its name: None or empty if nothing was.
+
+    The rest comes from the project file, which is looked for from the folder `start` upwards.
+    """
     given = {option.name: values.get(option.name) for option in OPTIONS}
     chosen: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
-    return Settings(**{name: value for name, value in chosen.items() if value not in (None, ())}, **more)
+    chosen = {name: value for name, value in chosen.items() if value not in (None, ())} | more
+    if project := chosen.get("project") or find_project(start):
+        stored = project_settings(Path(project), OPTIONS, _CHECKS, chosen.keys())
+        chosen = stored | chosen | {"project": str(project), "strict": stored["strict"] or chosen.get("strict", False)}
+    return Settings(**chosen)
 
 
 def as_arguments(settings: Settings, names: tuple[str, ...]) -> list[str]:

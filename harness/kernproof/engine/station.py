@@ -14,6 +14,7 @@ from kernproof.protocol import Observation
 from kernproof.runners.base import Runner, Stopped, core_of
 from kernproof.runners.drive import Driver
 from kernproof.spec.call import Call, Output
+from kernproof.spec.library import Library
 from kernproof.spec.operator import Kernel
 from kernproof.verdict.defects import Defect
 from kernproof.verdict.events import stop_finding
@@ -75,6 +76,9 @@ class Station:
 
     def warm_up(self) -> None:
         """Builds ahead, so that a build error is one message, and forked workers inherit the image."""
+        for kernel in self._kernels:
+            if isinstance(kernel.library, Library) and self.workshop.has(kernel):
+                self.workshop.binding(kernel)
         if self._shared_kernels:
             self.image_for(self._shared_kernels[0])
 

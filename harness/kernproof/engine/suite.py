@@ -8,6 +8,7 @@ from typing import Any
 from kernproof.engine.pool import spread
 from kernproof.engine.session import Session
 from kernproof.engine.trial import Trial
+from kernproof.errors import DomainError, UnsupportedError
 from kernproof.spec.generate import edge_cases, sweep_case
 from kernproof.spec.operator import Case, Kernel
 from kernproof.verdict.finding import Result
@@ -23,6 +24,18 @@ class Delivery:
     planned: int
 
 
+def _rehearse(session: Session, case: Case) -> None:
+    """Some mistakes show only when the reference is computed. They are reported before anything is built."""
+    for workshop in (station.workshop for station in session.stations if station.workshop.has(case.kernel)):
+        try:
+            case.prepare(workshop.api(case.kernel))
+        except UnsupportedError:
+            continue
+        except DomainError as error:
+            raise case.blame(error.key, error.problem) from None
+        return
+
+
 class Suite:
     """The built-in cases of the session's kernels, or else the user's `cases`."""
 
@@ -35,6 +48,8 @@ class Suite:
             for index, case in enumerate(cases):
                 if case.kernel in self._own and session.shard.has(index):
                     self._own[case.kernel][f"{index + 1} {case.name or ''}".strip()] = case
+            for case in (case for by_name in self._own.values() for case in by_name.values()):
+                _rehearse(session, case)
         # Work comes kernel by kernel, so the last one's references are all that is worth keeping.
         self.groups = functools.lru_cache(maxsize=1)(self._groups)
         self._edges = functools.cache(self._shard_of_edges)

@@ -80,7 +80,9 @@ class Workshop:
     def reach(self, kernel: Kernel) -> Reach | None:
         library = self._library_of(kernel)
         if library not in self._graphs:
-            self._graphs[library] = CallGraph(self.build, self.objects(library))
+            self._graphs[library] = CallGraph(
+                self.build, [path for part in library.linked() for path in self.objects(part)]
+            )
         return self._graphs[library].reach(kernel.symbol)
 
     def code_bytes(self, kernels: Sequence[Kernel]) -> dict[str, int]:
@@ -90,6 +92,6 @@ class Workshop:
     def image(self, kernels: Sequence[Kernel], platform: Platform) -> Image:
         key = (tuple(kernels), platform)
         if key not in self._images:
-            libraries = {library: self.objects(library) for library in map(self._library_of, kernels)}
+            libraries = {part: self.objects(part) for kernel in kernels for part in self._library_of(kernel).linked()}
             self._images[key] = link_image(self.build, platform, list(map(self.binding, kernels)), libraries)
         return self._images[key]

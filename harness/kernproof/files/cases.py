@@ -1,6 +1,7 @@
 """Case files."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from kernproof.errors import DomainError, KernproofError, suggest
@@ -67,7 +68,7 @@ def _case(entry: Entry, folder: Path, tensors: _Tensors) -> Case:
         case = kernel.case(params, name=entry.text("name", "") or None, tensors=given, files=files)
     except DomainError as error:
         raise entry.error(error.key, error.problem) from None
-    return case
+    return replace(case, blame=entry.error)
 
 
 def case_from_entry(entry: Entry, folder: Path) -> Case:

@@ -37,6 +37,8 @@ class Output(Buffer):
     axes: str = ""
     # For a padded axis, by its letter: how many leading and trailing positions see padding.
     borders: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    # What the operator computed, where a case has given `expected` in its place.
+    reference: Array | None = None
 
 
 @dataclass(eq=False)

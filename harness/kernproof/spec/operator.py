@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from kernproof.errors import DomainError, suggest
+from kernproof.errors import DomainError, KernproofError, suggest
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call
 from kernproof.spec.data import Array, Data
@@ -117,6 +117,8 @@ class Case:
     # Tensors given in place of seeded ones, and the files that hold them.
     tensors: Mapping[str, Array]
     files: Mapping[str, str]
+    # Makes the error for a key and its problem. A case from a file adds the file and the line.
+    blame: Callable[[str, str], KernproofError] = DomainError
 
     def __getitem__(self, key: str) -> Any:
         return self.params[key]
@@ -154,6 +156,6 @@ class Case:
                 low, high = output.bounds
                 width = high.astype(float) - low
                 output.bounds = (expected - width, expected + width)
-            output.expected = expected
+            output.reference, output.expected = output.expected, expected
         for key in self.tensors.keys() - data.asked_for:
             raise DomainError("data", f"this case has no tensor '{key}'. {suggest(key, data.asked_for)}")

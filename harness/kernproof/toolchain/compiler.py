@@ -111,13 +111,22 @@ def _link_cpu(linker: Compiler, target: Target) -> str:
     return target.name
 
 
-def make_build(target: Target, command: str = GCC, opt: str = "O2", defines: Sequence[str] = ()) -> Build:
+def opt_level(opt: str) -> str:
     level = "O" + opt.removeprefix("-").removeprefix("O")
     if level not in OPT_LEVELS:
         raise KernproofError(f"--opt {opt} is not a level. Choose from: {', '.join(OPT_LEVELS)}.")
+    return level
+
+
+def check_macro(define: str) -> None:
+    if not re.fullmatch(r"[A-Za-z_]\w*(=.*)?", define):
+        raise KernproofError(f"-D {define} is not a macro. Write NAME or NAME=VALUE.")
+
+
+def make_build(target: Target, command: str = GCC, opt: str = "O2", defines: Sequence[str] = ()) -> Build:
+    level = opt_level(opt)
     for define in defines:
-        if not re.fullmatch(r"[A-Za-z_]\w*(=.*)?", define):
-            raise KernproofError(f"-D {define} is not a macro. Write NAME or NAME=VALUE.")
+        check_macro(define)
 
     compiler = find_compiler(command)
     linker = compiler if compiler.family == "gcc" else find_compiler(GCC)

@@ -42,9 +42,12 @@ class Predicate:
         self.names = {node.id for node in ast.walk(self._tree) if isinstance(node, ast.Name)} - _FUNCTIONS.keys()
         self._interpreter = simpleeval.EvalWithCompoundTypes(functions=dict(_FUNCTIONS))
 
-    def holds(self, values: Mapping[str, Any]) -> bool:
+    def value(self, values: Mapping[str, Any]) -> Any:
         self._interpreter.names = values
-        return bool(self._interpreter.eval(self.text, self._tree))
+        return self._interpreter.eval(self.text, self._tree)
+
+    def holds(self, values: Mapping[str, Any]) -> bool:
+        return bool(self.value(values))
 
 
 @dataclass(frozen=True, eq=False)

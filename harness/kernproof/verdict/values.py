@@ -77,6 +77,15 @@ def _largest_error(expected: Array, actual: Array) -> int | None:
     return int(np.abs(expected.astype(float) - actual).max()) if expected.dtype.kind in "iu" else None
 
 
+def _three_ways(output: Output, reference: Array, actual: Array) -> str:
+    """For an output that the case gave, since the file may be what is wrong."""
+    if not _wrong(output, reference).any():
+        return "your expected output agrees with kernproof's reference"
+    if np.array_equal(_bits(actual), _bits(reference)):
+        return "the kernel agrees with kernproof's reference, so check your expected output and the case's parameters"
+    return "your expected output differs from both the kernel and kernproof's reference, which also differ"
+
+
 def _mismatch(output: Output, actual: Array, wrong: Array, unwritten: Array, note: str) -> Finding:
     count, missed = int(wrong.sum()), int(unwritten.sum())
     first = [
@@ -92,6 +101,8 @@ def _mismatch(output: Output, actual: Array, wrong: Array, unwritten: Array, not
         message += f"; {'all' if missed == count else missed} of them were never written"
     if region := _region(output, wrong):
         message += f"; all {count} wrong values lie in {region}" if count > 1 else f"; it lies in {region}"
+    if output.reference is not None:
+        message += f"; {_three_ways(output, output.reference, actual)}"
     return finding(
         "mismatch",
         message + note,
