@@ -1,0 +1,191 @@
+"""Plants seeded one-token faults in a copy of the snapshot, and reports the share that the suite catches.
+
+.venv/bin/python ci/planted_faults.py --seed 1 --count 150
+"""
+
+import functools
+import os
+import random
+import re
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import click
+from elftools.elf.elffile import ELFFile
+
+from kernproof.engine.pool import spread
+from kernproof.engine.session import Session
+from kernproof.engine.settings import Settings
+from kernproof.engine.station import Station
+from kernproof.engine.trial import Trial
+from kernproof.errors import KernproofError
+from kernproof.spec.generate import group_cases
+from kernproof.spec.operator import Kernel
+from kernproof.toolchain.reach import CallGraph
+from kernproof.toolchain.snapshot import snapshot
+from kernproof.toolchain.tools import run_tool, usable_cores
+
+TARGETS = ("cortex-m3", "cortex-m4", "cortex-m55")
+SWAPS = {
+    **{"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "&&": "||", "||": "&&"},
+    **{"+": "-", "-": "+", "*": "+", "/": "*", "%": "/", "<<": ">>", ">>": "<<", "&": "|", "|": "&"},
+    **{"+=": "-=", "-=": "+=", "++": "--", "--": "++", "MIN": "MAX", "MAX": "MIN"},
+}
+AXES = {"x": "y", "y": "x", "w": "h", "h": "w"}
+TOKEN = re.compile(
+    r'/\*.*?\*/|//[^\n]*|^\s*#[^\n]*|"(?:\\.|[^"\\])*"|\w+|->|<<=?|>>=?|&&|\|\||\+\+|--|[-+*/%&|<>=!]=?', re.S | re.M
+)
+# A fault that hangs is slow to run, and most faults show at once, so a few cases go first.
+FIRST_CASES = 12
+
+
+@dataclass(frozen=True)
+class Fault:
+    target: str
+    file: str
+    line: int
+    start: int
+    old: str
+    new: str
+
+
+def replacement(token: str) -> str | None:
+    if token.isdigit():
+        return str(int(token) + 1)
+    stem, underscore, axis = token.rpartition("_")
+    return stem + underscore + AXES[axis] if axis in AXES else SWAPS.get(token)
+
+
+def open_station(target: str, tree: Path | None = None) -> tuple[Session, Station]:
+    settings = Settings(targets=(target,), kernels=("arm_*",), cmsis_nn=tree and str(tree), channel="semihosting")
+    session = Session(settings)
+    return session, session.stations[0]
+
+
+class Original:
+    """The unchanged library on one target: its objects, and which kernels use each source."""
+
+    def __init__(self, target: str) -> None:
+        session, station = open_station(target)
+        self._library, workshop = session.cmsis_nn, station.workshop
+        self._station, self._build = station, station.build
+        self.objects = dict(zip(self._library.source_files(), workshop.objects(self._library), strict=True))
+        graph = CallGraph(station.build, list(self.objects.values()))
+        self.users: dict[Path, dict[Kernel, int]] = {}
+        for kernel in filter(workshop.can_call, session.kernels):
+            for symbol in (kernel.symbol, *(getter.name for getter in workshop.binding(kernel).getters)):
+                if reach := graph.reach(symbol):
+                    for _, path in reach.functions:
+                        self.users.setdefault(path, {})[kernel] = reach.code_bytes
+        self.faults = [
+            fault for file, path in self.objects.items() if path in self.users for fault in self._faults(file)
+        ]
+
+    def must_pass(self, trial: Trial) -> None:
+        (result,) = self._station.check([trial])
+        if not result or result["outcome"] not in ("pass", "known"):
+            raise click.ClickException(f"This case fails with no fault planted, so it proves nothing: {trial.entry}")
+
+    def _compiled_lines(self, file: str) -> set[int]:
+        command = [self._build.compiler.path, *self._build.flags, "-IInclude", "-E", "-fdirectives-only", file]
+        lines, current, number = set(), "", 0
+        for text in run_tool(command, f"{file} could not be preprocessed:", cwd=self._library.root).split("\n"):
+            if marker := re.match(r'# (\d+) "(.*)"', text):
+                number, current = int(marker[1]), marker[2]
+                continue
+            if current == file and text.strip():
+                lines.add(number)
+            number += 1
+        return lines
+
+    def _faults(self, file: str) -> Iterator[Fault]:
+        text, compiled = (self._library.root / file).read_text(), self._compiled_lines(file)
+        for token in TOKEN.finditer(text):
+            new = replacement(token[0])
+            if new and (line := text.count("\n", 0, token.start()) + 1) in compiled:
+                yield Fault(self._build.target.name, file, line, token.start(), token[0], new)
+
+
+def machine_code(path: Path) -> list[bytes]:
+    with path.open("rb") as file:
+        sections = ELFFile(file).iter_sections()
+        return [section.data() for section in sections if section.name.startswith((".text", ".rodata", ".data"))]
+
+
+@functools.cache
+def suite_of(kernel: Kernel) -> list[Trial]:
+    return [Trial(case) for group in ("edges", "sweep") for case in group_cases(kernel, group, 0)]
+
+
+def hunt(fault: Fault, original: Original, tree: Path) -> str | None:
+    """What caught the fault, or "" if nothing did. None if it does not compile, or changes no code."""
+    session, station = open_station(fault.target, tree)
+    try:
+        objects = dict(zip(original.objects, station.workshop.objects(session.cmsis_nn), strict=True))
+    except KernproofError:
+        return None
+    if machine_code(objects[fault.file]) == machine_code(original.objects[fault.file]):
+        return None
+    users = original.users[original.objects[fault.file]]
+    kernels = sorted(users, key=lambda kernel: users[kernel])
+    for part in (slice(FIRST_CASES), slice(FIRST_CASES, None)):
+        for kernel in kernels:
+            trials = suite_of(kernel)[part]
+            for trial, result in zip(trials, station.check(trials), strict=True):
+                if result and result["outcome"] == "fail":
+                    original.must_pass(trial)
+                    return next(item["kind"] for item in result["findings"] if "defect" not in item)
+    return ""
+
+
+def plant(fault: Fault, original: Original, folder: Path) -> str | None:
+    tree = folder / str(os.getpid())
+    if not tree.exists():
+        shutil.copytree(snapshot(), tree, ignore=shutil.ignore_patterns("Tests"))
+    text = (snapshot() / fault.file).read_text()
+    (tree / fault.file).write_text(text[: fault.start] + fault.new + text[fault.start + len(fault.old) :])
+    try:
+        return hunt(fault, original, tree)
+    finally:
+        shutil.copy(snapshot() / fault.file, tree / fault.file)
+
+
+@click.command(help=__doc__)
+@click.option("--seed", default=0, help="Selects the faults.")
+@click.option("--count", "wanted", default=150, help="How many faults, shared evenly between M3, M4 and M55.")
+@click.option("-j", "--jobs", default=usable_cores, type=int)
+def main(seed: int, wanted: int, jobs: int) -> None:
+    originals = {target: Original(target) for target in TARGETS}
+    caught: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory(prefix="kernproof-") as folder:
+
+        def settle(slot: int) -> tuple[Fault, str]:
+            """Each slot draws until its fault changes the code, so the sample does not depend on -j."""
+            original = originals[TARGETS[slot % len(TARGETS)]]
+            for attempt in count():
+                fault = random.Random(f"{seed}/{slot}/{attempt}").choice(original.faults)
+                if (kind := plant(fault, original, Path(folder))) is not None:
+                    break
+            return fault, kind
+
+        with closing(spread(settle, range(wanted), jobs)) as answers:
+            for fault, kind in answers:
+                caught[kind] += 1
+                if not kind:
+                    text = (snapshot() / fault.file).read_text()
+                    before, after = text[: fault.start].rpartition("\n")[2], text[fault.start + len(fault.old) :]
+                    line = f"{before}[{fault.old} => {fault.new}]{after.splitlines()[0]}".strip()
+                    click.echo(f"survived on {fault.target}: {fault.file}:{fault.line}: {line}")
+    survivors = caught.pop("", 0)
+    kinds = ", ".join(f"{number} by {kind}" for kind, number in caught.most_common())
+    click.echo(f"Caught {wanted - survivors} of {wanted} ({1 - survivors / wanted:.1%}): {kinds}.")
+
+
+if __name__ == "__main__":
+    main()
