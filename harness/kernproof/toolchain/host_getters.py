@@ -1,0 +1,107 @@
+"""A library's `_dsp` and `_mve` size getters as host tools have them: compiled as plain C.
+
+In a DSP build some `_mve` getters answer for DSP, so the target's own copies will not do. These are
+compiled for Cortex-M0, whose code runs on every core, and renamed, so that they can share an image.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from kernproof.errors import KernproofError
+from kernproof.spec.api import Api
+from kernproof.spec.library import Library
+from kernproof.storage import cached, digest
+from kernproof.toolchain.compiler import Build, make_build
+from kernproof.toolchain.objects import compile_library
+from kernproof.toolchain.targets import resolve_target
+from kernproof.toolchain.tools import run_tool
+
+SUFFIXES = {"c": "", "dsp": "_dsp", "mve": "_mve"}
+_PREFIX = "host_"
+_SELECTS_A_PATH = re.compile(r"(-D)?ARM_MATH_(DSP|MVE|HELIUM)")
+
+
+@dataclass(frozen=True)
+class HostGetters:
+    # For each of the target's getters that has one, the symbol of its counterpart.
+    symbols: dict[str, str]
+    objects: tuple[Path, ...] = ()
+
+
+def _counterparts(api: Api, path: str, getters: Iterable[str]) -> dict[str, str]:
+    """The functions that the header offers to host tools, where they take the getter's own arguments."""
+
+    def types(function: str) -> list[object]:
+        return [replace(ctype, const=False) for ctype in api.functions[function].parameters.values()]
+
+    return {
+        getter: name
+        for getter in getters
+        if (f"{getter}_dsp" in api.functions or f"{getter}_mve" in api.functions)
+        and (name := getter + SUFFIXES[path]) in api.functions
+        and types(name) == types(getter)
+    }
+
+
+def _symbols(build: Build, objects: Sequence[Path]) -> tuple[dict[str, int], list[str]]:
+    """Each global symbol with the position of the object that defines it, and those that none defines."""
+    names = [path.name for path in objects]
+
+    def read(draft: Path) -> None:
+        listing = run_tool([build.linker.binutil("nm"), "-gPA", *names], "nm failed:", cwd=objects[0].parent)
+        rows = re.findall(r"^(\S+): (\S+) (\w)", listing, re.MULTILINE)
+        defined = {symbol: names.index(name) for name, symbol, kind in rows if kind not in "Uwv"}
+        draft.write_text(json.dumps([defined, sorted({symbol for _, symbol, _ in rows} - defined.keys())]))
+
+    defined, undefined = json.loads(cached("symbols", digest(names), read).read_bytes())
+    return defined, undefined
+
+
+def _plain_objects(build: Build, library: Library, objects: Sequence[Path], wanted: Iterable[str]) -> list[Path]:
+    """The sources that define `wanted`, and all that those call, as plain C."""
+    defines = [define for define in build.defines if not _SELECTS_A_PATH.match(define)]
+    plain = make_build(resolve_target("cortex-m0"), build.compiler.command, defines=defines)
+    flags = tuple(flag for flag in library.flags if not _SELECTS_A_PATH.match(flag))
+    sources, (definers, _) = library.source_files(), _symbols(build, objects)
+    chosen: set[str] = set()
+    products: list[Path] = []
+    while more := {sources[definers[name]] for name in wanted if name in definers} - chosen:
+        chosen |= more
+        try:
+            part = replace(library, sources=tuple(sorted(chosen)), flags=flags)
+            products = compile_library(plain.compiler, plain.flags, part)
+        except KernproofError as error:
+            raise KernproofError(
+                f"The _dsp and _mve size getters of {library.name} do not build as plain C, as host tools need them "
+                f"to. Put the core's own code in their files under #if.\n{error}"
+            ) from None
+        _, wanted = _symbols(build, products)
+    return products
+
+
+def _renamed(build: Build, objects: Sequence[Path], symbols: Iterable[str]) -> Path:
+    def combine(draft: Path) -> None:
+        failure = "The size getters could not be prepared for the test program:"
+        run_tool([build.linker.binutil("ld"), "-r", *map(str, objects), "-o", str(draft)], failure)
+        renames = [f"--redefine-sym={symbol}={_PREFIX}{symbol}" for symbol in symbols]
+        # The attributes would forbid a link with hard-float code, although a getter passes no floats.
+        run_tool([build.linker.binutil("objcopy"), *renames, "--remove-section=.ARM.attributes", str(draft)], failure)
+
+    return cached("objects", f"{digest(_PREFIX, [path.name for path in objects])}.o", combine)
+
+
+def build_host_getters(
+    build: Build, library: Library, api: Api, objects: Sequence[Path], getters: Iterable[str]
+) -> HostGetters:
+    """`objects` are the build's own for this library, which show where each function is defined."""
+    counterparts = _counterparts(api, build.path, getters)
+    plain = _plain_objects(build, library, objects, counterparts.values()) if counterparts else []
+    if not plain:
+        return HostGetters({})
+    defined, _ = _symbols(build, plain)
+    # A header may declare a getter that nothing defines.
+    symbols = {getter: _PREFIX + name for getter, name in counterparts.items() if name in defined}
+    return HostGetters(symbols, (_renamed(build, plain, defined),))
