@@ -1,0 +1,50 @@
+"""What tells one defect from another, as far as a single result can."""
+
+import re
+from typing import NamedTuple
+
+from kernproof.verdict.finding import Finding, Result
+
+# Gravest first, each with the details that stay the same from one case of a defect to the next.
+_MARKS = {
+    "timeout": (),
+    "stack": (),
+    "fault": ("function",),
+    "overwrite": ("buffer", "side"),
+    "register": (),
+    "scratch-size": ("buffer",),
+    "status": ("status",),
+    "mismatch": ("buffer",),
+    "uninitialised": (),
+    "over-read": ("function",),
+}
+
+
+class Cause(NamedTuple):
+    # A kind of finding; or else known, error or skipped.
+    kind: str
+    # For `known`, the defect's id.
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.detail}".strip()
+
+
+def gravest(findings: list[Finding]) -> Finding:
+    return min(findings, key=lambda item: list(_MARKS).index(item["kind"]))
+
+
+def causes_of(result: Result) -> list[Cause]:
+    """A result has one cause, the gravest that no known defect explains; or else one for each known defect."""
+    if result["outcome"] in ("error", "skipped"):
+        return [Cause(result["outcome"], re.sub(r"\b\d+(?:,\d+)*\b", "N", result["reason"]))]
+    if new := [item for item in result["findings"] if "defect" not in item]:
+        item = gravest(new)
+        return [Cause(item["kind"], " ".join(str(item[mark]) for mark in _MARKS[item["kind"]] if mark in item))]
+    return [Cause("known", name) for name in dict.fromkeys(item["defect"] for item in result["findings"])]
+
+
+def findings_of(result: Result, cause: Cause) -> list[Finding]:
+    """The result's findings, without those that another known defect explains."""
+    defect = cause.detail if cause.kind == "known" else None
+    return [item for item in result["findings"] if item.get("defect") == defect]

@@ -1,0 +1,112 @@
+"""Runs random cases. A case depends on the seed, its kernel and its number, and on nothing else."""
+
+import math
+import sys
+import time
+from collections.abc import Generator, Iterator
+from contextlib import closing
+
+from kernproof.engine.pool import spread
+from kernproof.engine.session import Session
+from kernproof.engine.trial import Trial
+from kernproof.errors import KernproofError
+from kernproof.fuzzing.tally import Tally
+from kernproof.spec.draws import Draw
+from kernproof.spec.generate import draw_case
+from kernproof.spec.operator import Kernel
+
+# A piece of work is long beside the start of an emulator, and short beside a user's patience.
+_SECONDS_PER_STATION = 1.0
+_FEWEST_CASES, _MOST_CASES = 16, 1500
+_UNSUPPORTED = "the case needs a feature that this release of the library lacks"
+
+
+def usable_jobs(session: Session, jobs: int) -> int:
+    """A board takes orders from one process only."""
+    return 1 if any(getattr(station.runner, "exclusive", False) for station in session.stations) else jobs
+
+
+class Search:
+    """Cases 0 to `count` - 1 of each kernel, or as many as fit into `seconds`."""
+
+    def __init__(self, session: Session, count: int | None = None, seconds: float | None = None) -> None:
+        self._session = session
+        self._count, self._seconds = count, seconds
+        self._deadline = math.inf
+        stations = {
+            kernel: [index for index, station in enumerate(session.stations) if station.workshop.has(kernel)]
+            for kernel in session.kernels
+        }
+        self.stations = {kernel: indices for kernel, indices in stations.items() if indices}
+        self._kernels = list(self.stations)
+        self._piece_sizes: dict[Kernel, int] = {}
+
+    def _numbers(self, position: int) -> range:
+        """This shard's cases. Kernels start at different shards, so that few cases are still shared out evenly."""
+        shard = self._session.shard
+        first = next(index for index in range(shard.total) if shard.has(position + index))
+        return range(first, self._count or sys.maxsize, shard.total)
+
+    def planned(self) -> int | None:
+        if self._count is None:
+            return None
+        return sum(
+            len(self._numbers(position)) * len(indices) for position, indices in enumerate(self.stations.values())
+        )
+
+    def _pieces(self, jobs: int) -> Iterator[tuple[int, range]]:
+        """Kernels take turns, so that a run that is cut short has tried them all."""
+        left = {position: self._numbers(position) for position in range(len(self._kernels))}
+        on_boards = usable_jobs(self._session, 2) == 1
+        first_size = 300 if self._count and not on_boards else _FEWEST_CASES
+        while left := {position: numbers for position, numbers in left.items() if numbers}:
+            for position, numbers in left.items():
+                if time.monotonic() > self._deadline:
+                    return
+                fair_share = max(len(numbers) * len(left) // jobs, 100)
+                size = min(self._piece_sizes.get(self._kernels[position], first_size), fair_share)
+                left[position] = numbers[size:]
+                yield position, numbers[:size]
+
+    def _draw(self, kernel: Kernel, numbers: range, tally: Tally) -> list[tuple[int, list[int], Trial]]:
+        drawn = []
+        for index in numbers:
+            draw = Draw(f"fuzz/{kernel.name}/{self._session.settings.seed}/{index}", wide=True)
+            try:
+                drawn.append((index, draw.record, Trial(draw_case(kernel, draw))))
+            except KernproofError as error:
+                for number in self.stations[kernel]:
+                    result = self._session.stations[number].blank_result({"kernel": kernel.name})
+                    result["reason"] = str(error)
+                    tally.count(result, number, index, [])
+        return drawn
+
+    def _work(self, piece: tuple[int, range]) -> tuple[int, float, Tally]:
+        position, numbers = piece
+        kernel, tally, started = self._kernels[position], Tally(), time.monotonic()
+        if started > self._deadline:
+            return position, 0.0, tally
+        drawn = self._draw(kernel, numbers, tally)
+        for number in self.stations[kernel]:
+            station = self._session.stations[number]
+            for (index, draws, trial), result in zip(drawn, station.check([item[2] for item in drawn]), strict=True):
+                if result is None:
+                    result = station.blank_result(trial.entry)
+                    result["outcome"], result["reason"] = "skipped", _UNSUPPORTED
+                tally.count(result, number, index, draws)
+            tally.runners[station.runner.key] = station.describe_runner()
+        tally.cases[kernel.name] = len(numbers)
+        return position, time.monotonic() - started, tally
+
+    def run(self, jobs: int) -> Generator[Tally, None, None]:
+        """Yields the tally of each piece of work as it ends."""
+        self._deadline = time.monotonic() + (self._seconds or math.inf)
+        jobs = usable_jobs(self._session, jobs)
+        with closing(spread(self._work, self._pieces(jobs), jobs)) as answers:
+            for position, seconds, tally in answers:
+                kernel = self._kernels[position]
+                if seconds:
+                    wanted = _SECONDS_PER_STATION * len(self.stations[kernel])
+                    size = int(tally.cases[kernel.name] * wanted / seconds)
+                    self._piece_sizes[kernel] = max(_FEWEST_CASES, min(size, _MOST_CASES))
+                yield tally
