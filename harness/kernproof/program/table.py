@@ -62,7 +62,7 @@ def _plan(binding: Binding) -> list[tuple[Path, str, int, int]]:
     ]
 
 
-def _lookup(arguments: Any, path: Path) -> Any:
+def argument_at(arguments: Any, path: Path) -> Any:
     for step in path:
         if isinstance(arguments, Nullable):
             if arguments.fields is None:
@@ -82,7 +82,7 @@ def _words(binding: Binding, api: Api, call: Call) -> tuple[bytes, list[Buffer]]
             for step in path:
                 value = value[step]
         except TypeError:
-            value = _lookup(call.arguments, path)
+            value = argument_at(call.arguments, path)
         if kind == "integer":
             if type(value) is not int:
                 value = constant(api, value or 0)
@@ -103,7 +103,7 @@ def _words(binding: Binding, api: Api, call: Call) -> tuple[bytes, list[Buffer]]
     return np.array(words, np.int64).astype("<u4").tobytes(), list(buffers)
 
 
-def _describe(buffer: Buffer) -> tuple[int, int, int, bytes]:
+def describe_buffer(buffer: Buffer) -> tuple[int, int, int, bytes]:
     """The role, natural alignment, size and first content of a buffer."""
     if isinstance(buffer, Input):
         return _INPUT, buffer.data.itemsize, buffer.data.nbytes, buffer.data.tobytes()
@@ -120,15 +120,20 @@ def expected_outputs(buffers: Sequence[Buffer]) -> bytes:
     return b"".join(buffer.expected.tobytes() for buffer in buffers if isinstance(buffer, Output))
 
 
+def skews_of(misalign: int, count: int) -> list[int]:
+    """How far past a boundary each buffer lies in the misaligned pass, before its own alignment rounds that down."""
+    return list(Data(misalign).integers("skew", (count,), 0, 15).tolist()) if misalign else [0] * count
+
+
 def encode_row(binding: Binding, api: Api, call: Call, misalign: int = 0) -> Row:
     words, buffers = _words(binding, api, call)
     if len(buffers) > MAX_BUFFERS:
         raise KernproofError(f"{binding.function} takes {len(buffers)} buffers, and the limit is {MAX_BUFFERS}.")
-    skews = Data(misalign).integers("skew", (len(buffers),), 0, 15).tolist() if misalign else [0] * len(buffers)
+    skews = skews_of(misalign, len(buffers))
     specs, contents, total = [], [], 0
     offset = _CASE.size + _BUFFER.size * len(buffers) + len(words)
     for buffer, skew in zip(buffers, skews, strict=True):
-        role, natural, size, content = _describe(buffer)
+        role, natural, size, content = describe_buffer(buffer)
         alignment = buffer.alignment or natural
         overridden = isinstance(buffer, Scratch) and buffer.size is not None
         flags = _SIZED_ON_TARGET * (bool(buffer.getter) and not overridden) | _PER_STEP * buffer.per_step
