@@ -1,6 +1,6 @@
 - id: depthwise-padding-overruns-scratch
   title: Depthwise convolution writes past its scratch when a window lies beyond the top or bottom edge
-  kernels: arm_depthwise_conv_wrapper_s8
+  kernels: [arm_depthwise_conv_wrapper_s8, arm_depthwise_conv_s8_opt]
   paths: dsp
   kind: overwrite
   when: >
@@ -15,13 +15,13 @@
 
 - id: depthwise-3x3-right-padding
   title: A 3x3 depthwise convolution reads the next row in place of a second column of right padding
-  kernels: arm_depthwise_conv_wrapper_s8
-  paths: [c, dsp]
+  kernels: [arm_depthwise_conv_wrapper_s8, arm_depthwise_conv_3x3_s8]
   kind: [mismatch, over-read, uninitialised]
   when: >
-    filter == (3, 3) and w.pad_after >= 2 and max(h.pad_before, w.pad_before) <= 1
-    and out_channels == input[3] and input[0] == 1 and dilation == (1, 1) and buffer in ("output", "input", None)
-  case: {kernel: arm_depthwise_conv_wrapper_s8, input: [1, 4, 1, 4], filter: 3, padding: [0, 0, 0, 2]}
+    filter == (3, 3) and w.pad_after >= 2 and buffer in ("output", "input", None)
+    and (kernel == "arm_depthwise_conv_3x3_s8" or path != "mve" and max(h.pad_before, w.pad_before) <= 1
+    and out_channels == input[3] and input[0] == 1 and dilation == (1, 1))
+  case: {kernel: arm_depthwise_conv_3x3_s8, input: [1, 4, 1, 4], filter: 3, padding: [0, 0, 0, 2]}
   cause: >
     arm_depthwise_conv_3x3_s8.c tests only the window's third column against the right edge, and the wrapper
     checks only the left pad.
@@ -30,7 +30,7 @@
 
 - id: depthwise-null-bias-block
   title: Depthwise convolution with no bias and over 124 channels reads its bias through NULL
-  kernels: arm_depthwise_conv_wrapper_s8
+  kernels: [arm_depthwise_conv_wrapper_s8, arm_depthwise_conv_s8_opt]
   paths: mve
   kind: fault
   when: not bias and out_channels > 124 and address == 496 and function == "arm_nn_depthwise_conv_nt_t_s8"
@@ -43,7 +43,7 @@
 
 - id: depthwise-reads-past-channels
   title: Depthwise convolution reads up to three elements past its per-channel arrays and filter
-  kernels: arm_depthwise_conv_wrapper_s8
+  kernels: [arm_depthwise_conv_wrapper_s8, arm_depthwise_conv_s8_opt]
   paths: mve
   kind: over-read
   when: >
@@ -55,4 +55,76 @@
     arm_depthwise_conv_s8_opt.c and arm_nn_depthwise_conv_nt_t_s8.c load four channels at a time and mask only
     the store. The library's header documents this.
   workaround: Keep three readable elements after each of the four arrays.
+  releases: snapshot
+
+- id: depthwise-s16-padding-overruns-scratch
+  title: An int16 depthwise convolution writes past its scratch when a window lies beyond the top or bottom edge
+  kernels: [arm_depthwise_conv_wrapper_s16, arm_depthwise_conv_fast_s16]
+  paths: dsp
+  kind: overwrite
+  when: >
+    buffer == "scratch" and side == "after" and max(h.pad_before, h.pad_after) > h.filter
+    and out_channels == input[3] and dilation == (1, 1)
+  case: {kernel: arm_depthwise_conv_wrapper_s16, input: [1, 1, 1, 2], filter: 1, padding: [2, 0, 0, 0]}
+  cause: >
+    The DSP code of arm_depthwise_conv_fast_s16.c clears one row of scratch for each row between the window and
+    the image, and does not limit that count to the filter's height.
+  workaround: Call arm_depthwise_conv_s16. SAME and VALID never cause this.
+  releases: snapshot
+
+- id: depthwise-s16-reads-past-channels
+  title: An int16 depthwise convolution reads up to three elements past its per-channel arrays and filter
+  kernels: [arm_depthwise_conv_wrapper_s16, arm_depthwise_conv_fast_s16]
+  paths: mve
+  kind: over-read
+  when: >
+    out_channels % 4 != 0 and side == "after" and distance <= (24 if buffer == "bias" else 12)
+    and buffer in ("bias", "filter", "multiplier", "shift")
+    and function in ("arm_depthwise_conv_fast_s16", "arm_nn_depthwise_conv_nt_t_s16")
+  case: {kernel: arm_depthwise_conv_wrapper_s16, input: [1, 1, 1, 1], filter: 1}
+  cause: >
+    arm_depthwise_conv_fast_s16.c and arm_nn_depthwise_conv_nt_t_s16.c work on four channels at a time and mask only
+    the store. The header documents this for int8 alone.
+  workaround: Keep three readable elements after each of the four arrays.
+  releases: snapshot
+
+- id: depthwise-s4-padding-overruns-scratch
+  title: A 4-bit depthwise convolution writes past its scratch when a window lies beyond the top or bottom edge
+  kernels: [arm_depthwise_conv_wrapper_s4, arm_depthwise_conv_s4_opt]
+  kind: overwrite
+  when: >
+    buffer == "scratch" and side == "after" and max(h.pad_before, h.pad_after) > h.filter
+    and out_channels == input[3] and input[0] == 1 and dilation == (1, 1)
+  case: {kernel: arm_depthwise_conv_wrapper_s4, input: [1, 1, 1, 2], filter: 1, padding: [2, 0, 0, 0]}
+  cause: >
+    The scalar code of arm_depthwise_conv_s4_opt.c clears one row of scratch for each row between the window and
+    the image, and does not limit that count to the filter's height.
+  workaround: Pad the input first. SAME and VALID never cause this.
+  releases: snapshot
+
+- id: depthwise-s4-odd-channels-multiplied
+  title: A 4-bit depthwise convolution with a channel multiplier and an odd number of input channels is wrong
+  kernels: [arm_depthwise_conv_wrapper_s4, arm_depthwise_conv_s4]
+  kind: mismatch
+  when: input[3] % 2 == 1 and out_channels > input[3] and filter != (1, 1) and not unwritten
+  case: {kernel: arm_depthwise_conv_wrapper_s4, input: [1, 1, 9, 1], filter: [1, 2], out_channels: 2}
+  cause: >
+    arm_depthwise_conv_s4.c steps from tap to tap by (C / 2) * ch_mult bytes and half a byte more. That is the
+    length of a tap only when ch_mult is 1.
+  workaround: Add an input channel, or unpack the weights and call arm_depthwise_conv_wrapper_s8.
+  releases: snapshot
+
+- id: depthwise-s4-odd-channels-padded
+  title: A 4-bit depthwise convolution over an odd number of channels is wrong wherever a window sees padding
+  kernels: [arm_depthwise_conv_wrapper_s4, arm_depthwise_conv_s4]
+  kind: mismatch
+  when: >
+    input[3] % 2 == 1 and out_channels == input[3] and filter != (1, 1) and not unwritten
+    and h.pad_before + h.pad_after + w.pad_before + w.pad_after > 0
+    and (kernel == "arm_depthwise_conv_s4" or input[0] > 1 or dilation != (1, 1))
+  case: {kernel: arm_depthwise_conv_s4, input: [1, 9, 1, 3], filter: [1, 3], padding: same}
+  cause: >
+    arm_depthwise_conv_s4.c finds each weight's half of a byte by counting the taps that it has visited, and it does
+    not visit those that lie in the padding.
+  workaround: Pad the input first, or call arm_depthwise_conv_s4_opt for one image at a time.
   releases: snapshot

@@ -1,5 +1,6 @@
 """Fixed-point requantisation, and the choice of scales that keep an output informative."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,11 +14,18 @@ from kernproof.spec.operator import Case, Params
 from kernproof.spec.parameters import Flag, Integer, Integers, Parameter
 
 INT32_MAX = (1 << 31) - 1
+# What the library's 64-bit requantisation takes.
+INT48_MAX = (1 << 47) - 1
+MAX_WIDE_SHIFT = 7
+
+# One half makes ties common in both roundings. The others lie at the top of Q31, and where Q15 saturates.
+_EXTREME_MULTIPLIERS = (1 << 30, INT32_MAX, 0x7FFF8000, 0x7FFEFFFF)
 
 ACTIVATION = Integers(None, "the output's least and greatest value", low=-32768, axes=("min", "max"))
 LAYER_PARAMETERS: dict[str, Parameter] = {
     "bias": Flag(True, "false passes NULL"),
     "full_range_weights": Flag(False, "lets seeded weights be -128, which TFLite's converter never writes"),
+    "extreme_sums": Flag(None, "keeps seeded inputs and weights near one limit each, so that nothing cancels"),
     "input_zero_point": Integer(None, "the stored input that means 0", low=-128, high=127),
     "output_zero_point": Integer(None, "the stored output that means 0", low=-128, high=127),
     "multiplier": Integers(None, "Q31; one, or one for each output channel", low=0, high=INT32_MAX, one_for_all=True),
@@ -27,7 +35,30 @@ LAYER_PARAMETERS: dict[str, Parameter] = {
 
 
 def draw_layer(draw: Draw) -> Params:
-    return {"bias": not draw.chance(0.2), "full_range_weights": draw.chance(0.1)}
+    params: Params = {"bias": not draw.chance(0.2), "full_range_weights": draw.chance(0.1)}
+    if draw.chance(0.04):
+        params["extreme_sums"] = True
+    if draw.wide:
+        params["input_zero_point"] = draw.choice((None,) * 8 + (-128, 127))
+        params["multiplier"] = draw.choice((None,) * 28 + _EXTREME_MULTIPLIERS)
+    return params
+
+
+@functools.cache
+def limits(dtype: DTypeLike) -> tuple[int, int]:
+    info = np.iinfo(np.dtype(dtype))
+    return int(info.min), int(info.max)
+
+
+def element_type(case: Case) -> DTypeLike:
+    """Of a layer's input and output."""
+    dtype: DTypeLike = case.kernel.traits.get("dtype", np.int8)
+    return dtype
+
+
+def has_wide_sums(case: Case) -> bool:
+    """Whether the layer accumulates in 64 bits, and so has a 64-bit bias."""
+    return element_type(case) is np.int16 and not case.params.get("int32_bias")
 
 
 def single_rounding(api: Api) -> bool:
@@ -47,39 +78,52 @@ def requantise(value: Array, multiplier: Array | int, shift: Array | int, *, onc
     product = value.astype(np.int64) * multiplier
     if once:
         return np.asarray(((product >> (30 - shift)) + 1) >> 1)
-    high = ((product << np.maximum(shift, 0)) + (1 << 30)) >> 31
-    return divide_half_away(high, np.int64(1) << np.maximum(np.negative(shift), 0))
+    left = np.maximum(shift, 0)
+    right = left - shift
+    high = ((product << left) + (1 << 30)) >> 31
+    half = ((np.int64(1) << right) - (high < 0)) >> 1
+    return np.asarray((high + half) >> right)
+
+
+def requantise_wide(value: Array, multiplier: Array | int, shift: Array | int) -> Array:
+    """The same for 48-bit values: the multiplier is rounded to Q15, and the result is rounded once, half up."""
+    q15 = np.minimum((np.asarray(multiplier, np.int64) + (1 << 15)) >> 16, (1 << 15) - 1)
+    return np.asarray(((value * q15 >> (14 - shift)) + 1) >> 1)
 
 
 def zero_point(case: Case, data: Data, key: str) -> int:
     if case[key] is not None:
         return int(case[key])
-    anywhere = data.integer(key, -128, 127)
-    return int(data.choice(f"{key} kind", (anywhere,) * 5 + (-128, 127, 0)))
+    kind, anywhere = divmod(data.integer(key, 0, 8 * 256 - 1), 256)
+    return (-128, 127, 0)[kind] if kind < 3 else anywhere - 128
 
 
 def activation_range(case: Case, data: Data, dtype: DTypeLike, zero: int = 0) -> tuple[int, int]:
-    """The case's clamp, or a seeded one: none, a ReLU, or a range cut at both ends."""
-    limits = np.iinfo(dtype)
-    low, high = int(limits.min), int(limits.max)
+    """The case's clamp, or a seeded one: none, a ReLU, or a range around `zero` that is cut at both ends."""
     if case["activation"] is not None:
         return case["activation"][0], case["activation"][1]
-    third = (high - low) // 3
-    cut = (low + data.integer("activation min", 1, third), high - data.integer("activation max", 1, third))
-    relu = (min(zero, high - third), high)
-    chosen: tuple[int, int] = data.choice("activation", ((low, high), (low, high), cut, cut, relu))
-    return chosen
+    low, high = limits(dtype)
+    kind, cuts = divmod(data.integer("activation", 0, (5 << 32) - 1), 1 << 32)
+    if kind < 2:
+        return low, high
+    if kind == 2:
+        return min(zero, high - (high - low) // 3), high
+    below, above = divmod(cuts, 1 << 16)
+    # Each side loses up to two thirds.
+    return low + 1 + (zero - low) * below // (3 << 15), high - 1 - (high - zero) * above // (3 << 15)
 
 
 def check_activation(case: Case, dtype: DTypeLike) -> None:
-    limits = np.iinfo(dtype)
-    if case["activation"] and not limits.min <= case["activation"][0] <= case["activation"][1] <= limits.max:
-        raise DomainError("activation", f"give [min, max] with {limits.min} <= min <= max <= {limits.max}.")
+    low, high = limits(dtype)
+    if case["activation"] and not low <= case["activation"][0] <= case["activation"][1] <= high:
+        raise DomainError("activation", f"give [min, max] with {low} <= min <= max <= {high}.")
 
 
 def check_layer(case: Case, scales: int) -> None:
     """`scales` is how many multipliers the kernel takes."""
-    check_activation(case, np.int8)
+    check_activation(case, element_type(case))
+    if case["shift"] and has_wide_sums(case) and max(case["shift"]) > MAX_WIDE_SHIFT:
+        raise DomainError("shift", f"64-bit sums take no shift above {MAX_WIDE_SHIFT}. Use a smaller one.")
     for key in ("multiplier", "shift"):
         if case[key] is not None and len(case[key]) not in (1, scales):
             raise DomainError(
@@ -90,7 +134,7 @@ def check_layer(case: Case, scales: int) -> None:
 def is_informative(output: Array, low: int, high: int) -> bool:
     """At least two values in five escape the clamp, and they are not all alike."""
     free = output[(output > low) & (output < high)]
-    return 5 * free.size >= 2 * output.size and (free.size < 4 or bool(free.min() < free.max()))
+    return 5 * free.size >= 2 * output.size and (free.size < 4 or bool(free[0] != free[-1] or free.min() < free.max()))
 
 
 @dataclass(frozen=True)
@@ -108,45 +152,94 @@ class Requantised:
         return is_informative(self.output, self.low, self.high)
 
 
-def _seeded_multipliers(data: Data, count: int) -> Array:
-    # 2^30 is exactly one half, so it makes ties in both roundings common.
-    anywhere = data.integers("multiplier", (count,), 1 << 30, INT32_MAX)
-    kind = data.integers("multiplier kind", (count,), 0, 9)
-    return np.where(kind == 0, 1 << 30, np.where(kind == 1, INT32_MAX, anywhere))
+def _multipliers(case: Case, noise: Array) -> Array:
+    if case["multiplier"] is not None:
+        return np.full(noise.shape, case["multiplier"], np.int64)
+    # An eighth of them fall off each end of the range, and so take an extreme value.
+    return np.minimum(np.maximum(noise % (4 << 30) // 3 + (5 << 30) // 6, 1 << 30), INT32_MAX)
+
+
+def _shifts(case: Case, noise: Array, room: int, peak: int) -> Array:
+    """Seeded shifts bring `peak` to within two bits of `room`, so that some channels reach the clamp."""
+    if case["shift"] is not None:
+        return np.full(noise.shape, case["shift"], np.int64)
+    most = MAX_WIDE_SHIFT if has_wide_sums(case) else 30
+    fitting = ((room << 48) // peak).bit_length() - 48
+    return (noise >> 32) % 3 + (min(max(fitting, -30), most - 1) - 1)
+
+
+def _check_overflow(sums: Array, shift: Array, wide: bool) -> None:
+    peak = np.abs(sums).reshape(-1, shift.size).max(axis=0)
+    # Wide sums are scaled into 32 bits, of which one is kept to round by.
+    most = np.minimum(INT48_MAX, (1 << (30 - shift)) - 1) if wide else INT32_MAX >> np.maximum(shift, 0)
+    if (peak > most).any():
+        raise DomainError("shift", "an accumulator times 2^shift overflows 32 bits. Use a smaller shift or bias.")
 
 
 def requantise_layer(case: Case, data: Data, api: Api, sums: Array, *, per_channel: bool = True) -> Requantised:
-    """Adds the bias to `sums`, whose last axis is the channel, then scales and clamps them to int8."""
-    channels = sums.shape[-1]
-    count = channels if per_channel else 1
-    bias = None
-    if case["bias"]:
-        bias = data.given("bias", (channels,), np.int32)
-        if bias is None:
-            reach = int(np.abs(sums).max()) // 2 + 3
-            bias = data.integers("bias", (channels,), -reach, reach).astype(np.int32)
-        sums = sums + bias
-
+    """Adds the bias to `sums`, whose last axis is the channel, then scales them and clamps them to the output."""
+    channels, dtype, wide = sums.shape[-1], element_type(case), has_wide_sums(case)
+    bias_type, most = (np.int64, INT48_MAX) if wide else (np.int32, INT32_MAX)
     zero = zero_point(case, data, "output_zero_point")
-    low, high = activation_range(case, data, np.int8, zero)
-    peak = np.maximum(np.abs(sums).reshape(-1, count).max(axis=0), 1)
-    multiplier = (
-        _seeded_multipliers(data, count) if case["multiplier"] is None else np.resize(case["multiplier"], count)
-    )
-    if case["shift"] is None:
-        # The largest sum lands near the far end of the clamp, so that a few values reach it.
-        room = max(high - zero, zero - low, 1)
-        shift = np.clip(np.frexp(room / peak)[1].astype(np.int64) - data.integers("shift", (count,), 0, 1), -31, 30)
-    else:
-        shift = np.resize(case["shift"], count)
-    if (peak > INT32_MAX >> np.maximum(shift, 0)).any():
-        raise DomainError("shift", "an accumulator times 2^shift overflows 32 bits. Use a smaller shift or bias.")
+    low, high = activation_range(case, data, dtype, zero)
+    scale_noise, bias_noise = data.integers("scales", (2, channels), 0, (1 << 62) - 1)
+    if not per_channel:
+        scale_noise = scale_noise[:1]
 
-    scaled = requantise(sums, multiplier, shift, once=single_rounding(api))
-    output = np.clip(scaled + zero, low, high).astype(np.int8)
+    has_bias = case.params.get("bias")
+    bias = data.given("bias", (channels,), bias_type) if has_bias else None
+    if bias is not None:
+        sums = sums + bias
+    peak = int(np.abs(sums).max()) or 1
+    multiplier = _multipliers(case, scale_noise)
+    if has_bias and bias is None:
+        reach = peak // 2 + 3
+        if case["shift"] is None and (boost := data.integer("bias bits", -64 if wide else -200, 20)) > 0:
+            # Now and then the bias dwarfs the sums, so that its high bits matter.
+            reach = max(reach, min(reach << boost, most >> 4))
+        shift = _shifts(case, scale_noise, (high - low) // 2 + 1, max(peak, reach))
+        bias = bias_noise % (2 * reach + 1) - reach
+        if case["shift"] is None and not wide:
+            # Centres the output in its clamp, wherever the zero point is.
+            bias += (np.ldexp((low + high) / 2 - zero, 31 - shift) / (multiplier | 1 << 30)).astype(np.int64)
+        if max(peak, reach) > most >> 6:
+            spare = max(most - peak, 0)
+            bias = np.clip(bias, -spare, spare)
+        sums = sums + bias
+        bias = bias.astype(bias_type)
+    else:
+        shift = _shifts(case, scale_noise, max(high - zero, zero - low) // 2 + 1, peak)
+    if case["shift"] is not None or peak > most >> 6:
+        _check_overflow(sums, shift, wide)
+
+    if wide:
+        scaled = requantise_wide(sums, multiplier, shift)
+    else:
+        scaled = requantise(sums, multiplier, shift, once=single_rounding(api))
+    output = np.minimum(np.maximum(scaled + zero, low), high).astype(dtype)
     return Requantised(output, bias, multiplier.astype(np.int32), shift.astype(np.int32), zero, low, high)
 
 
+def layer_tensor(
+    case: Case, data: Data, name: str, shape: tuple[int, ...], dtype: DTypeLike, bounds: tuple[int, int], zero: int
+) -> Array:
+    if case["extreme_sums"] and name not in case.tensors:
+        low, high = bounds
+        spread = data.choice("spread", (0, 2, (high - low) // 8))
+        bounds, zero = data.choice(f"{name} end", (((low, low + spread), low), ((high - spread, high), high)))
+    return data.tensor(name, shape, dtype, bounds, zero)
+
+
+def layer_input(case: Case, data: Data) -> tuple[Array, int]:
+    """The input, and its zero point."""
+    dtype, zero = element_type(case), zero_point(case, data, "input_zero_point")
+    return layer_tensor(case, data, "input", case["input"], dtype, limits(dtype), zero), zero
+
+
 def seeded_weights(case: Case, data: Data, shape: tuple[int, ...]) -> Array:
-    full_range = case["full_range_weights"] or "filter" in case.tensors
-    return data.tensor("filter", shape, np.int8, (-128 if full_range else -127, 127))
+    """One weight to an element, even where the kernel takes two to a byte."""
+    if case.kernel.traits.get("weight_bits") == 4:
+        bounds = (-8, 7)
+    else:
+        bounds = (-128 if case["full_range_weights"] or "filter" in case.tensors else -127, 127)
+    return layer_tensor(case, data, "filter", shape, np.int8, bounds, 0)

@@ -1,10 +1,10 @@
 """The geometry of a window that slides over a padded image."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from kernproof.errors import DomainError
 from kernproof.spec.data import Array, check_tensor_size
@@ -19,6 +19,12 @@ WINDOW_PARAMETERS: dict[str, Parameter] = {
     "padding": Padding("valid", "same, valid, or [top, left, bottom, right]"),
 }
 
+FORMS = ("any", "any", "any", "any", "row", "pointwise", "3x3")
+_BATCHES = (1,) * 16 + (2, 2, 2, 3)
+_PADS = (0,) * 7 + (1,) * 7 + (2,) * 3 + (3, 4, 6)
+# Which of top, left, bottom and right get padding of their own. None stands for SAME.
+_PADDED_SIDES = ((0, 0, 0, 0),) * 2 + (None,) * 3 + ((0, 1, 0, 1), (1, 0, 1, 0), (1, 1, 1, 1))
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -30,6 +36,7 @@ class Axis:
     out: int
 
     @classmethod
+    @functools.lru_cache(maxsize=4096)
     def padded(cls, size: int, taps: int, stride: int, dilation: int, padding: str | tuple[int, ...]) -> "Axis":
         span = (taps - 1) * dilation + 1
         if padding == "same":
@@ -44,16 +51,20 @@ class Axis:
             raise DomainError("padding", f"the padded input is longer than {MAX_SIZE}. Use less padding.")
         return cls(size, taps, stride, dilation, before, out)
 
-    @property
+    @functools.cached_property
     def overhang(self) -> int:
         """How far the last window reaches past the input. Negative if it stops short."""
         return (self.out - 1) * self.stride + (self.filter - 1) * self.dilation + 1 - self.size - self.pad_before
 
-    @property
+    @functools.cached_property
     def pad_after(self) -> int:
         return max(0, self.overhang)
 
-    @property
+    @functools.cached_property
+    def padded_size(self) -> int:
+        return self.pad_before + self.size + self.pad_after
+
+    @functools.cached_property
     def borders(self) -> tuple[int, int]:
         """How many leading and trailing outputs see padding. No output is counted twice."""
         leading = min(-(-self.pad_before // self.stride), self.out)
@@ -67,37 +78,33 @@ class Window:
 
     @classmethod
     def of(cls, case: Case) -> "Window":
-        padding, dilation = case["padding"], case.params.get("dilation", (1, 1))
-        h, w = (
-            Axis.padded(
-                case["input"][1 + i],
-                case["filter"][i],
-                case["stride"][i],
-                dilation[i],
-                padding if isinstance(padding, str) else padding[i::2],
-            )
-            for i in range(2)
-        )
-        batch, _, _, channels = case["input"]
-        check_tensor_size(
-            "input", (batch, h.pad_before + h.size + h.pad_after, w.pad_before + w.size + w.pad_after, channels)
-        )
-        check_tensor_size("input", (batch, h.out, w.out, case.params.get("out_channels", channels)))
+        params = case.params
+        (batch, height, width, channels), taps, stride = params["input"], params["filter"], params["stride"]
+        dilation, upscale = params.get("dilation", (1, 1)), params.get("upscale") or (1, 1)
+        padding = params["padding"]
+        rows, columns = (padding, padding) if isinstance(padding, str) else (padding[::2], padding[1::2])
+        h = Axis.padded(height * upscale[0], taps[0], stride[0], dilation[0], rows)
+        w = Axis.padded(width * upscale[1], taps[1], stride[1], dilation[1], columns)
+        check_tensor_size("input", (batch, h.padded_size, w.padded_size, channels))
+        check_tensor_size("input", (batch, h.out, w.out, params.get("out_channels", channels)))
         return cls(h, w)
 
     def patches(self, image: Array, fill: int = 0) -> Array:
-        """What each window sees of an NHWC image, indexed [n, out h, out w, tap h, tap w, c]."""
+        """What each window sees of an NHWC image, indexed [n, out h, out w, tap h, tap w, c]. Not to be written."""
         h, w = self.h, self.w
         batch, _, _, channels = image.shape
-        shape = (batch, h.pad_before + h.size + h.pad_after, w.pad_before + w.size + w.pad_after, channels)
-        padded = np.full(shape, fill, image.dtype)
-        padded[:, h.pad_before : h.pad_before + h.size, w.pad_before : w.pad_before + w.size] = image
+        shape = (batch, h.padded_size, w.padded_size, channels)
+        if shape == image.shape:
+            padded = np.ascontiguousarray(image)
+        else:
+            padded = np.full(shape, fill, image.dtype) if fill else np.zeros(shape, image.dtype)
+            padded[:, h.pad_before : h.pad_before + h.size, w.pad_before : w.pad_before + w.size] = image
         image_step, row, column, channel = padded.strides
-        return as_strided(
-            padded,
+        return np.ndarray(
             (batch, h.out, w.out, h.filter, w.filter, channels),
-            (image_step, row * h.stride, column * w.stride, row * h.dilation, column * w.dilation, channel),
-            writeable=False,
+            image.dtype,
+            padded,
+            strides=(image_step, row * h.stride, column * w.stride, row * h.dilation, column * w.dilation, channel),
         )
 
     @property
@@ -116,32 +123,39 @@ class Window:
         return {"h": self.h, "w": self.w}
 
 
-def _draw_axis(draw: Draw, usual: int, most: int, dilated: bool) -> tuple[int, int, int, int]:
+def _draw_axis(draw: Draw, usual: int, most: int, most_taps: int, dilated: bool) -> tuple[int, int, int, int]:
     size = draw.size(usual, most, rarely=0.02)
-    taps = draw.size(4, 9)
-    stride = 1 + draw.chance(0.45) * draw.size(2, 5)
-    dilation = 1 + draw.chance(0.15 if dilated else 0) * draw.size(2, 4)
+    taps = draw.size(4, most_taps)
+    stride = draw.choice((1,) * 11 + (2,) * 5 + (3, 3, 4, 5))
+    dilation = draw.choice((1,) * 25 + (2, 2, 2, 3, 4)) if dilated else 1
     return size, taps, stride, dilation
 
 
-def draw_window(draw: Draw, channels: int, *, dilated: bool = True) -> Params:
+def draw_window(draw: Draw, channels: int, *, dilated: bool = True, forms: tuple[str, ...] = FORMS) -> Params:
     """Height and width are drawn apart. Shapes that kernels treat specially get a share of their own."""
-    small = channels > 32
-    h = _draw_axis(draw, 3 if small else 6, 4 if small else 14, dilated)
-    w = _draw_axis(draw, 4 if small else 9, 8 if small else 160 if draw.wide else 40, dilated)
+    if channels > 32:
+        h, w = _draw_axis(draw, 2, 3, 4, dilated), _draw_axis(draw, 4, 8, 5, dilated)
+    else:
+        h, w = _draw_axis(draw, 5, 14, 9, dilated), _draw_axis(draw, 8, 300 if draw.wide else 40, 9, dilated)
     size, taps, stride, dilation = zip(h, w, strict=True)
-    form = draw.choice(("any", "any", "any", "any", "row", "pointwise", "3x3"))
+    form = draw.choice(forms)
     if form == "row":
-        size, taps = (1, size[0] + size[1]), (1, taps[1])
-    elif form != "any":
-        taps = (1, 1) if form == "pointwise" else (3, 3)
-    pads = tuple(draw.size(2, 6, low=0) for _ in range(4))
-    params = {
-        "input": (1 + draw.chance(0.2) * draw.size(1, 3), *size, channels),
-        "filter": taps,
-        "stride": stride,
-        "padding": draw.choice(
-            ("valid", "same", "valid", "same", pads, (0, pads[1], 0, pads[3]), (pads[0], 0, pads[2], 0))
-        ),
-    }
+        size, taps, dilation = (1, size[0] + size[1] - 1), (1, taps[0] + taps[1] - 1), (dilation[0], 1)
+    elif form == "pointwise":
+        taps, dilation = (1, 1), (1, 1)
+    elif form == "3x3":
+        taps = (3, 3)
+    elif size[1] > 40:
+        size = (min(size[0], 2), size[1])
+
+    sides = draw.choice(_PADDED_SIDES)
+    top, left, bottom, right = pads = [draw.choice(_PADS) * side for side in sides or (0, 0, 0, 0)]
+    padding = "same" if sides is None else tuple(pads) if any(pads) else "valid"
+    if sides is not None:
+        # The input grows until the filter fits.
+        size = (
+            size[0] + max(0, (taps[0] - 1) * dilation[0] - top - bottom),
+            size[1] + max(0, (taps[1] - 1) * dilation[1] - left - right),
+        )
+    params = {"input": (draw.choice(_BATCHES), *size, channels), "filter": taps, "stride": stride, "padding": padding}
     return params | {"dilation": dilation} if dilated else params

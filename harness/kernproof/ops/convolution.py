@@ -2,56 +2,158 @@
 
 import numpy as np
 
-from kernproof.ops._cmsis import bias_arguments, context, dims, offsets, per_channel_scales
-from kernproof.ops._quant import LAYER_PARAMETERS, check_layer, draw_layer, requantise_layer, seeded_weights, zero_point
-from kernproof.ops._window import WINDOW_PARAMETERS, Window, draw_window
+from kernproof.errors import DomainError, UnsupportedError
+from kernproof.ops._cmsis import (
+    REFUSED,
+    Checked,
+    check_refusal,
+    dims,
+    due_status,
+    image_arguments,
+    layer_kernel,
+    offsets,
+    require_v6,
+)
+from kernproof.ops._quant import (
+    LAYER_PARAMETERS,
+    check_layer,
+    draw_layer,
+    layer_input,
+    requantise_layer,
+    seeded_weights,
+)
+from kernproof.ops._window import FORMS, WINDOW_PARAMETERS, Window, draw_window
 from kernproof.spec.api import Api
-from kernproof.spec.call import Call, Input, Output, Scratch
+from kernproof.spec.call import Call, Nullable
 from kernproof.spec.data import Array, Data
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
-from kernproof.spec.parameters import Integer, Pair
+from kernproof.spec.parameters import Flag, Integer, Pair
 from kernproof.spec.registry import register
+
+# From this many terms on, a sum of int16 times int8 can overflow 32 bits.
+_TERMS_OF_32_BITS = 512
 
 
 def convolve(image: Array, weights: Array, window: Window) -> Array:
-    """The sum of products under each window. `image` has had its zero point taken off."""
-    return np.tensordot(window.patches(image), weights.astype(np.int64), axes=([3, 4, 5], [1, 2, 3]))
+    """The sum of products under each window. `image` has had its zero point taken off.
+
+    Where the weights have fewer channels than the image, each group of filters sees its own slice of them.
+    """
+    patches, depth = window.patches(image), weights.shape[3]
+    filters = weights.reshape(image.shape[3] // depth, -1, weights[0].size).astype(np.int64)
+    sums = [
+        patches[..., group * depth : (group + 1) * depth].reshape(-1, filters.shape[2]) @ filters[group].T
+        for group in range(len(filters))
+    ]
+    return np.asarray(np.hstack(sums) if len(sums) > 1 else sums[0]).reshape(*patches.shape[:3], -1)
+
+
+def upscaled(image: Array, factors: tuple[int, int]) -> Array:
+    """Each pixel is followed by zeros, to the right and below."""
+    batch, height, width, channels = image.shape
+    spread = np.zeros((batch, height * factors[0], width * factors[1], channels), image.dtype)
+    spread[:, :: factors[0], :: factors[1]] = image
+    return spread
+
+
+def _terms(case: Case) -> int:
+    return int(case["filter"][0] * case["filter"][1] * case["input"][3] // case["groups"])
+
+
+def _suits_row_kernel(case: Case) -> bool:
+    """Whether the wrappers may hand the case to a 1xN kernel."""
+    _, height, _, channels = case["input"]
+    return bool(height == case["filter"][0] == case["dilation"][1] == 1 and case["stride"][1] * channels % 4 == 0)
 
 
 def check(case: Case) -> None:
+    for key, usual in (("groups", 1), ("upscale", None), ("int32_bias", None)):
+        if case[key] not in (usual, False) and key not in case.kernel.traits.get("takes", ()):
+            raise DomainError(key, f"{case.kernel.name} does not have this feature. Leave the key out.")
+    if case["input"][3] % case["groups"] or case["out_channels"] % case["groups"]:
+        raise DomainError("groups", "give a number that divides both the input's channels and out_channels.")
     Window.of(case)
     check_layer(case, case["out_channels"])
+    check_refusal(case)
 
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
-    window = Window.of(case)
-    zero = zero_point(case, data, "input_zero_point")
-    image = data.tensor("input", case["input"], np.int8, zero=zero)
-    weights = seeded_weights(case, data, (case["out_channels"], *case["filter"], case["input"][3]))
-    layer = requantise_layer(case, data, api, convolve(image.astype(np.int64) - zero, weights, window))
-    arguments = {
-        "ctx": context(Scratch("scratch", getter=f"{case.kernel.symbol}_get_buffer_size")),
-        "conv_params": offsets(zero, layer) | window.arguments(),
-        "quant_params": per_channel_scales(layer),
-        "input_dims": dims(*image.shape),
-        "input_data": Input("input", image),
-        "filter_dims": dims(*weights.shape),
-        "filter_data": Input("filter", weights),
-        **bias_arguments(layer),
-        "output_dims": dims(*layer.output.shape),
-        "output_data": Output("output", layer.output, axes="NHWC", borders=window.borders),
-    }
-    macs = layer.output.size * weights[0].size
-    return Call(arguments, macs=macs, informative=layer.informative, facts=window.facts())
+    window, upscale, parameters = Window.of(case), case["upscale"], api.functions[case.kernel.symbol].parameters
+    if case["groups"] > 1:
+        require_v6(api, "grouped convolution")
+    if case["int32_bias"]:
+        require_v6(api, "32-bit bias for int16")
+    if upscale and "upscale_dims" not in parameters:
+        raise UnsupportedError("this release of the library has no upscale_dims; v7.0.0 is the first that does")
+
+    image, zero = layer_input(case, data)
+    weights = seeded_weights(case, data, (case["out_channels"], *case["filter"], image.shape[3] // case["groups"]))
+    centred = np.subtract(image, zero, dtype=np.int64)
+    if upscale:
+        centred = upscaled(centred, upscale)
+    layer = requantise_layer(case, data, api, convolve(centred, weights, window))
+
+    arguments = image_arguments(case, image, weights, layer, window.borders)
+    arguments["conv_params"] = offsets(zero, layer) | window.arguments()
+    arguments["input_dims"] = dims(*centred.shape)
+    arguments["upscale_dims"] = Nullable(dims(0, upscale[0], upscale[1], 0) if upscale else None)
+    if "bias_data" in parameters and parameters["bias_data"].fields:
+        arguments["bias_data"] = {"data": arguments["bias_data"], "is_int32_bias": bool(case["int32_bias"])}
+    terms = _terms(case)
+    return Call(
+        arguments,
+        status=due_status(case),
+        macs=layer.output.size * terms,
+        informative=layer.informative,
+        facts=window.facts() | {"terms": terms, "one_row": _suits_row_kernel(case)},
+    )
 
 
 def draw(draw: Draw, kernel: Kernel) -> Params:
-    channels = draw.size(17, 520 if draw.wide else 280, rarely=0.06)
+    takes = kernel.traits.get("takes", ())
+    channels = draw.size(draw.choice((9, 9, 18, 40)), 700 if draw.wide else 280, rarely=0.07)
     out_channels = draw.size(9, 9 if channels > 32 else 300 if draw.wide else 140, rarely=0.02)
-    window = draw_window(draw, max(channels, out_channels))
-    return window | draw_layer(draw) | {"input": (*window["input"][:3], channels), "out_channels": out_channels}
+    groups = draw.choice((1,) * 17 + (2, 2, 3)) if "groups" in takes else 1
+    channels, out_channels = (-(-count // groups) * groups for count in (channels, out_channels))
+    forms = kernel.traits.get("forms", FORMS)
+    params = draw_window(draw, max(channels, out_channels), dilated="dilation" not in kernel.fixed, forms=forms)
+    params |= draw_layer(draw) | {"out_channels": out_channels, "groups": groups}
+    params["input"] = (*params["input"][:3], channels)
+    if "upscale" in takes:
+        params["upscale"] = draw.choice((None,) * 27 + ((1, 1), (1, 2), (2, 1), (2, 2), (2, 2)))
+    if "int32_bias" in takes and draw.chance(0.2):
+        params["int32_bias"], params["extreme_sums"] = True, None
+    return kernel.traits["fit"](params) if "fit" in kernel.traits else params
 
+
+def _with_channels(params: Params, channels: int) -> Params:
+    return params | {"input": (*params["input"][:3], channels)}
+
+
+def _unpadded(params: Params) -> Params:
+    return params | {"padding": "same" if params["padding"] == "same" else "valid"}
+
+
+def _fit_row(params: Params) -> Params:
+    padding, step = params["padding"], 4 // np.gcd(4, params["stride"][1]).item()
+    if not isinstance(padding, str):
+        params = params | {"padding": (0, padding[1], 0, padding[3])}
+    return _with_channels(params, -(-params["input"][3] // step) * step)
+
+
+def _fit_even(params: Params) -> Params:
+    channels = params["input"][3]
+    return _with_channels(params, channels + channels * params["filter"][0] * params["filter"][1] % 2)
+
+
+def _fit_32_bits(params: Params) -> Params:
+    most = (_TERMS_OF_32_BITS - 1) // (params["filter"][0] * params["filter"][1])
+    return _with_channels(params, min(params["input"][3], most))
+
+
+_ROW = {"input": (1, 1, 6, 4), "out_channels": 2}
+_DEEP = {"filter": 1, "out_channels": 3, "extreme_sums": True, "full_range_weights": True}
 
 CONVOLUTION = Operator(
     "convolution",
@@ -59,16 +161,21 @@ CONVOLUTION = Operator(
         **WINDOW_PARAMETERS,
         "out_channels": Integer(4, "how many filters"),
         "dilation": Pair(1, "H, W"),
+        "groups": Integer(1, "each group of filters sees its own C / groups channels"),
+        "upscale": Pair(None, "H, W; 2 puts a zero after each input pixel", high=2),
         **LAYER_PARAMETERS,
+        "int32_bias": Flag(None, "an int16 layer has 32-bit sums and bias, and not 64-bit ones"),
+        "refused": REFUSED,
     },
     prepare=prepare,
     draw=draw,
     check=check,
-    sweep=300,
+    sweep=260,
     edges={
         "one element": {"input": (1, 1, 1, 1), "out_channels": 1},
         "pointwise": {"input": (1, 3, 5, 8), "filter": 1, "out_channels": 5},
         "strided pointwise": {"input": (2, 5, 4, 7), "filter": 1, "stride": (2, 3)},
+        "pointwise with trailing padding": {"input": (1, 2, 2, 3), "filter": 1, "padding": (0, 0, 0, 1)},
         "3x3 same": {"input": (1, 5, 6, 3), "padding": "same"},
         "no bias": {"input": (1, 4, 5, 4), "bias": False},
         "batch of three": {"input": (3, 3, 4, 2), "filter": (2, 3), "padding": "same"},
@@ -76,10 +183,88 @@ CONVOLUTION = Operator(
         "window of padding alone": {"input": (1, 2, 2, 3), "filter": (1, 2), "padding": (2, 3, 1, 2)},
         "filter wider than the row": {"input": (1, 1, 2, 4), "filter": (1, 4), "padding": "same"},
         "conv1d that leaves a tail": {"input": (1, 1, 4, 4), "filter": (1, 2), "stride": (1, 3)},
-        "conv1d with stride 2": {"input": (1, 1, 6, 4), "filter": (1, 3), "stride": (1, 2), "out_channels": 2},
+        "conv1d with stride 2": _ROW | {"filter": (1, 3), "stride": (1, 2)},
+        "conv1d with a wide border": _ROW | {"filter": (1, 5), "padding": "same"},
+        "conv1d padded below": _ROW | {"filter": (1, 2), "padding": (0, 0, 1, 0)},
+        "conv1d with windows beyond the row": _ROW | {"filter": 1, "padding": (0, 2, 0, 2)},
         "deep accumulation": {"input": (1, 3, 3, 130), "out_channels": 3, "input_zero_point": -128},
+        **{f"{terms} large terms": _DEEP | {"input": (1, 1, 5, terms)} for terms in (511, 512, 513, 1100)},
         "opposite zero points": {"input": (1, 4, 3, 5), "input_zero_point": 127, "output_zero_point": -128},
+        "least shift": {"input": (1, 1, 5, 4), "out_channels": 5, "shift": -31},
+        "two groups in one row": {"input": (1, 1, 4, 4), "filter": (1, 3), "out_channels": 2, "groups": 2},
+        "groups with no bias": {"input": (1, 3, 4, 6), "out_channels": 9, "groups": 3, "bias": False},
+        "pointwise groups": {"input": (1, 2, 3, 4), "filter": 1, "groups": 2},
+        "upscaled": {"input": (2, 2, 3, 3), "filter": (2, 3), "upscale": 2, "padding": "same"},
+        "upscaled groups": {"input": (1, 2, 2, 4), "upscale": 2, "groups": 2},
+        "32-bit bias": {"input": (1, 3, 5, 5), "filter": (1, 3), "out_channels": 7, "int32_bias": True},
+        "refuses padding on the left": _ROW | {"padding": (0, 1, 0, 0), "refused": True},
+        "refuses padding on the top": _ROW | {"input": (1, 2, 6, 4), "padding": (1, 0, 0, 0), "refused": True},
+        "refuses a stride across": _ROW | {"stride": (1, 2), "refused": True},
+        "refuses a stride down": _ROW | {"stride": (2, 1), "refused": True},
+        "refuses two rows": {"input": (1, 2, 4, 4), "filter": (1, 2), "refused": True},
+        "refuses an odd filter": {"input": (1, 3, 3, 3), "refused": True},
     },
 )
 
-register(Kernel("arm_convolve_wrapper_s8", CONVOLUTION))
+
+def _has_padding(case: Case) -> bool:
+    window = Window.of(case)
+    return bool(window.h.pad_before or window.w.pad_before)
+
+
+def _has_trailing_padding(case: Case) -> bool:
+    window = Window.of(case)
+    return bool(window.h.pad_after or window.w.pad_after)
+
+
+def _pointwise(name: str, *, fast: bool) -> Kernel:
+    needs = {
+        "no padding": Checked(lambda case: not _has_padding(case)),
+        "no padding at the bottom or right": lambda case: not _has_trailing_padding(case),
+    }
+    if fast:
+        needs["a stride of 1"] = Checked(lambda case: case["stride"] == (1, 1))
+    traits = {"forms": ("pointwise",), "fit": lambda params: _unpadded(params) | ({"stride": 1} if fast else {})}
+    return layer_kernel(name, CONVOLUTION, sized=fast, traits=traits, fixed={"filter": 1, "dilation": 1}, needs=needs)
+
+
+def _row(name: str) -> Kernel:
+    needs = {
+        "an input of one row": Checked(lambda case: case["input"][1] == 1),
+        "a filter of one row": lambda case: case["filter"][0] == 1,
+        "no padding at the top or bottom": lambda case: isinstance(pads := case["padding"], str) or not any(pads[::2]),
+        "stride W times C to be a multiple of 4": lambda case: case["stride"][1] * case["input"][3] % 4 == 0,
+    }
+    traits = {"forms": ("row",), "fit": _fit_row}
+    return layer_kernel(name, CONVOLUTION, traits=traits, fixed={"dilation": 1}, needs=needs)
+
+
+register(
+    layer_kernel("arm_convolve_wrapper_s8", CONVOLUTION, traits={"takes": ("groups",)}),
+    layer_kernel("arm_convolve_s8", CONVOLUTION, traits={"takes": ("groups", "upscale")}),
+    _pointwise("arm_convolve_1x1_s8", fast=False),
+    _pointwise("arm_convolve_1x1_s8_fast", fast=True),
+    _row("arm_convolve_1_x_n_s8"),
+    layer_kernel("arm_convolve_wrapper_s4", CONVOLUTION),
+    layer_kernel("arm_convolve_s4", CONVOLUTION),
+    _pointwise("arm_convolve_1x1_s4", fast=False),
+    _pointwise("arm_convolve_1x1_s4_fast", fast=True),
+    _row("arm_convolve_1_x_n_s4"),
+    layer_kernel(
+        "arm_convolve_even_s4",
+        CONVOLUTION,
+        traits={"getter": "arm_convolve_s4_get_buffer_size", "fit": _fit_even},
+        needs={"filter H times W times C to be even": Checked(lambda case: _terms(case) % 2 == 0)},
+        paths=("mve",),
+    ),
+    layer_kernel("arm_convolve_wrapper_s16", CONVOLUTION, traits={"takes": ("int32_bias",)}),
+    layer_kernel("arm_convolve_s16", CONVOLUTION, traits={"takes": ("int32_bias",)}),
+    layer_kernel(
+        "arm_convolve_fast_s16",
+        CONVOLUTION,
+        traits={"fit": _fit_32_bits},
+        fixed={"dilation": 1},
+        needs={"filter H times W times C to be below 512": lambda case: _terms(case) < _TERMS_OF_32_BITS},
+        paths=("dsp",),
+    ),
+)

@@ -3,21 +3,32 @@
 import numpy as np
 
 from kernproof.errors import DomainError
-from kernproof.ops._cmsis import bias_arguments, context, dims, offsets, per_channel_scales
-from kernproof.ops._quant import LAYER_PARAMETERS, check_layer, draw_layer, requantise_layer, seeded_weights, zero_point
-from kernproof.ops._window import WINDOW_PARAMETERS, Window, draw_window
+from kernproof.ops._cmsis import REFUSED, Checked, check_refusal, due_status, image_arguments, layer_kernel, offsets
+from kernproof.ops._quant import (
+    LAYER_PARAMETERS,
+    check_layer,
+    draw_layer,
+    layer_input,
+    requantise_layer,
+    seeded_weights,
+)
+from kernproof.ops._window import FORMS, WINDOW_PARAMETERS, Window, draw_window
 from kernproof.spec.api import Api
-from kernproof.spec.call import Call, Input, Output, Scratch
+from kernproof.spec.call import Call
 from kernproof.spec.data import Array, Data
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Integer, Pair
 from kernproof.spec.registry import register
 
+_ONE_TO_ONE = "as many output channels as input channels"
+_ONE_IMAGE = "a batch of 1"
+_NARROW_BORDER = "at most 1 column of padding on the left"
+
 
 def convolve_depthwise(image: Array, weights: Array, window: Window) -> Array:
     """`image` has had its zero point taken off, and `weights` is [1, H, W, out_channels]."""
-    repeated = np.repeat(image, weights.shape[3] // image.shape[3], axis=3)
+    repeated = image.repeat(weights.shape[3] // image.shape[3], axis=3)
     return np.asarray(np.einsum("nyxhwc,hwc->nyxc", window.patches(repeated), weights[0].astype(np.int64)))
 
 
@@ -26,39 +37,39 @@ def check(case: Case) -> None:
         raise DomainError("out_channels", f"give a multiple of the input's {case['input'][3]} channels.")
     Window.of(case)
     check_layer(case, case["out_channels"])
+    check_refusal(case)
 
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
     window = Window.of(case)
-    zero = zero_point(case, data, "input_zero_point")
-    image = data.tensor("input", case["input"], np.int8, zero=zero)
+    image, zero = layer_input(case, data)
     weights = seeded_weights(case, data, (1, *case["filter"], case["out_channels"]))
-    layer = requantise_layer(case, data, api, convolve_depthwise(image.astype(np.int64) - zero, weights, window))
-    arguments = {
-        "ctx": context(Scratch("scratch", getter=f"{case.kernel.symbol}_get_buffer_size")),
-        "dw_conv_params": offsets(zero, layer) | window.arguments() | {"ch_mult": weights.shape[3] // image.shape[3]},
-        "quant_params": per_channel_scales(layer),
-        "input_dims": dims(*image.shape),
-        "input_data": Input("input", image),
-        "filter_dims": dims(*weights.shape),
-        "filter_data": Input("filter", weights),
-        **bias_arguments(layer),
-        "output_dims": dims(*layer.output.shape),
-        "output_data": Output("output", layer.output, axes="NHWC", borders=window.borders),
-    }
-    macs = layer.output.size * window.h.filter * window.w.filter
-    return Call(arguments, macs=macs, informative=layer.informative, facts=window.facts())
+    sums = convolve_depthwise(np.subtract(image, zero, dtype=np.int64), weights, window)
+    layer = requantise_layer(case, data, api, sums)
+    own = offsets(zero, layer) | window.arguments() | {"ch_mult": weights.shape[3] // image.shape[3]}
+    return Call(
+        image_arguments(case, image, weights, layer, window.borders) | {"dw_conv_params": own},
+        status=due_status(case),
+        macs=layer.output.size * window.h.filter * window.w.filter,
+        informative=layer.informative,
+        facts=window.facts(),
+    )
 
 
 def draw(draw: Draw, kernel: Kernel) -> Params:
-    channels = draw.size(17, 520 if draw.wide else 280, rarely=0.06)
-    multiplied, multiplier = draw.chance(0.35), draw.size(5, 17, low=2)
-    if multiplied:
-        channels = 1 + (channels - 1) % 5
-    out_channels = channels * multiplier if multiplied else channels
-    window = draw_window(draw, out_channels)
-    return window | draw_layer(draw) | {"input": (*window["input"][:3], channels), "out_channels": out_channels}
+    # Helium works on blocks of 124 channels.
+    channels = draw.size(17, 520 if draw.wide else 280, rarely=0.08)
+    multiplier = 1 if _ONE_TO_ONE in kernel.needs else draw.choice((1,) * 11 + (2, 2, 3, 4, 4, 5, 8, 9, 12))
+    if multiplier > 1:
+        channels = -(-channels // 4)
+    forms = ("3x3",) if "filter" in kernel.fixed else FORMS
+    params = draw_window(draw, channels * multiplier, dilated="dilation" not in kernel.fixed, forms=forms)
+    batch, height, width, _ = params["input"]
+    params["input"] = (1 if _ONE_IMAGE in kernel.needs else batch, height, width, channels)
+    return params | draw_layer(draw) | {"out_channels": channels * multiplier}
 
+
+_LARGE = {"extreme_sums": True, "full_range_weights": True}
 
 DEPTHWISE = Operator(
     "depthwise",
@@ -67,25 +78,65 @@ DEPTHWISE = Operator(
         "out_channels": Integer(lambda params: params["input"][3], "a multiple of C"),
         "dilation": Pair(1, "H, W"),
         **LAYER_PARAMETERS,
+        "refused": REFUSED,
     },
     prepare=prepare,
     draw=draw,
     check=check,
-    sweep=300,
+    sweep=240,
     edges={
         "one element": {"input": (1, 1, 1, 1)},
         "3x3 same": {"input": (1, 5, 6, 8), "padding": "same"},
         "3x3 on one pixel": {"input": (1, 1, 1, 4), "filter": 3, "padding": "same"},
         "3x3 strided": {"input": (1, 6, 7, 5), "stride": (2, 3), "padding": "same"},
+        "3x3 with two columns of right padding": {"input": (1, 4, 1, 4), "filter": 3, "padding": (0, 0, 0, 2)},
         "channel tail": {"input": (1, 4, 5, 7), "filter": (2, 3)},
         "no bias": {"input": (1, 4, 5, 4), "filter": (2, 3), "bias": False},
         "multiplier of four": {"input": (1, 4, 3, 2), "filter": 2, "out_channels": 8},
+        "odd channels, multiplied": {"input": (1, 3, 4, 3), "filter": 2, "out_channels": 6},
         "one input channel": {"input": (1, 4, 5, 1), "out_channels": 9},
         "batch of two": {"input": (2, 3, 4, 4), "filter": (2, 3), "padding": "same"},
+        "odd channels in a padded batch": {"input": (2, 3, 4, 3), "filter": (2, 3), "padding": "same"},
         "dilated unevenly": {"input": (1, 7, 9, 3), "filter": (2, 3), "dilation": (3, 2), "padding": "same"},
         "window of padding alone": {"input": (1, 2, 2, 4), "filter": (1, 2), "padding": (2, 3, 1, 2)},
-        "more than a block of channels": {"input": (1, 2, 3, 252), "filter": 2, "padding": "same"},
+        **{
+            f"{channels} channels": {"input": (1, 2, 3, channels), "filter": 2, "padding": "same"}
+            for channels in (124, 125, 248, 253)
+        },
+        "two blocks of channels with no bias": {"input": (1, 1, 5, 125), "filter": 1, "bias": False},
+        "511 large taps": _LARGE | {"input": (1, 7, 77, 5), "filter": (7, 73)},
+        "512 large taps": _LARGE | {"input": (1, 16, 33, 2), "filter": (16, 32)},
+        "625 large taps": _LARGE | {"input": (1, 25, 26, 2), "filter": 25},
+        "least shift": {"input": (1, 3, 7, 5), "shift": -31},
+        "refuses a multiplier": {"input": (1, 3, 3, 2), "out_channels": 4, "refused": True},
+        "refuses two columns of left padding": {"input": (1, 3, 3, 4), "padding": (0, 2, 0, 0), "refused": True},
     },
 )
 
-register(Kernel("arm_depthwise_conv_wrapper_s8", DEPTHWISE))
+_UNMULTIPLIED = {_ONE_TO_ONE: Checked(lambda case: case["out_channels"] == case["input"][3])}
+_OPTIMISED = _UNMULTIPLIED | {_ONE_IMAGE: lambda case: case["input"][0] == 1}
+_SHORT_NAMES = {"input": "input_data", "kernel": "filter_data", "bias": "bias_data", "output": "output_data"}
+
+register(
+    layer_kernel("arm_depthwise_conv_wrapper_s8", DEPTHWISE),
+    layer_kernel("arm_depthwise_conv_s8", DEPTHWISE, sized=False),
+    layer_kernel("arm_depthwise_conv_s8_opt", DEPTHWISE, fixed={"dilation": 1}, needs=_OPTIMISED),
+    layer_kernel(
+        "arm_depthwise_conv_3x3_s8",
+        DEPTHWISE,
+        sized=False,
+        fixed={"filter": 3, "dilation": 1},
+        needs=_OPTIMISED | {_NARROW_BORDER: Checked(lambda case: Window.of(case).w.pad_before <= 1)},
+    ),
+    layer_kernel("arm_depthwise_conv_wrapper_s4", DEPTHWISE),
+    layer_kernel("arm_depthwise_conv_s4", DEPTHWISE, sized=False, aliases=_SHORT_NAMES),
+    layer_kernel("arm_depthwise_conv_s4_opt", DEPTHWISE, fixed={"dilation": 1}, needs=_OPTIMISED),
+    layer_kernel("arm_depthwise_conv_wrapper_s16", DEPTHWISE),
+    layer_kernel("arm_depthwise_conv_s16", DEPTHWISE, sized=False),
+    layer_kernel(
+        "arm_depthwise_conv_fast_s16",
+        DEPTHWISE,
+        fixed={"dilation": 1},
+        needs=_UNMULTIPLIED | {"fewer than 512 taps": lambda case: case["filter"][0] * case["filter"][1] < 512},
+    ),
+)

@@ -2,41 +2,73 @@
 
 import numpy as np
 
-from kernproof.ops._cmsis import bias_arguments, context, dims, offsets
-from kernproof.ops._quant import LAYER_PARAMETERS, check_layer, draw_layer, requantise_layer, seeded_weights, zero_point
+from kernproof.ops._cmsis import (
+    bias_arguments,
+    context,
+    dims,
+    filter_input,
+    layer_kernel,
+    offsets,
+    per_channel_scales,
+    per_tensor_scale,
+    require_v6,
+    scratch_context,
+)
+from kernproof.ops._quant import (
+    LAYER_PARAMETERS,
+    check_layer,
+    draw_layer,
+    layer_input,
+    requantise_layer,
+    seeded_weights,
+)
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output
 from kernproof.spec.data import Array, Data
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
-from kernproof.spec.parameters import Integer, Integers
+from kernproof.spec.parameters import Flag, Integer, Integers
 from kernproof.spec.registry import register
 
+_SUMS_GETTER = "arm_fully_connected_s8_get_buffer_size"
 
-def kernel_sums(api: Api, weights: Array, input_offset: int, bias: Array | None) -> Array:
-    """What the Helium path expects in `ctx`: row sums, which from v7.0.0 include the offset and the bias."""
+
+def kernel_sums(api: Api, weights: Array, input_offset: int, bias: Array | None, filter_offset: int = 0) -> Array:
+    """What the Helium path expects in `ctx`: row sums, which from v7.0.0 include the offsets and the bias."""
     sums = weights.sum(axis=1, dtype=np.int64)
     helper = api.functions.get("arm_vector_sum_s8")
     if helper and "rhs_offset" in helper.parameters:
-        sums = sums * input_offset + (0 if bias is None else bias)
-    return np.asarray(sums, np.int32)
+        sums = (sums + filter_offset * weights.shape[1]) * input_offset + (0 if bias is None else bias)
+    return np.asarray(sums).astype(np.int32)
 
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
-    (batch, depth), out_channels = case["input"], case["out_channels"]
-    zero = zero_point(case, data, "input_zero_point")
-    vectors = data.tensor("input", case["input"], np.int8, zero=zero)
+    (batch, depth), out_channels, per_channel = case["input"], case["out_channels"], case["per_channel"]
+    filter_offset = -case["filter_zero_point"]
+    if filter_offset:
+        require_v6(api, "filter zero point")
+    vectors, zero = layer_input(case, data)
     weights = seeded_weights(case, data, (out_channels, depth))
-    layer = requantise_layer(case, data, api, (vectors.astype(np.int64) - zero) @ weights.T, per_channel=False)
-    sums = kernel_sums(api, weights, -zero, layer.bias)
+    sums = np.subtract(vectors, zero, dtype=np.int64) @ np.add(weights.T, filter_offset, dtype=np.int64)
+    layer = requantise_layer(case, data, api, sums, per_channel=per_channel)
+
+    if case.kernel.traits["getter"] == _SUMS_GETTER:
+        row_sums = kernel_sums(api, weights, -zero, layer.bias, filter_offset)
+        ctx = context(Input("kernel_sums", row_sums, getter=_SUMS_GETTER))
+    else:
+        ctx = scratch_context(case)
+    if case.kernel.fixed.get("per_channel") is False:
+        scales = per_tensor_scale(layer)
+    else:
+        scales = per_channel_scales(layer) | {"is_per_channel": per_channel}
     arguments = {
-        "ctx": context(Input("kernel_sums", sums, getter="arm_fully_connected_s8_get_buffer_size")),
-        "fc_params": offsets(zero, layer) | {"filter_offset": 0},
-        "quant_params": {"multiplier": int(layer.multiplier[0]), "shift": int(layer.shift[0])},
+        "ctx": ctx,
+        "fc_params": offsets(zero, layer) | {"filter_offset": filter_offset},
+        "quant_params": scales,
         "input_dims": dims(batch, 1, 1, depth),
         "input_data": Input("input", vectors),
         "filter_dims": dims(depth, 1, 1, out_channels),
-        "filter_data": Input("filter", weights),
+        "filter_data": filter_input(case, weights),
         **bias_arguments(layer),
         "output_dims": dims(batch, 1, 1, out_channels),
         "output_data": Output("output", layer.output, axes="NC"),
@@ -45,9 +77,20 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
 
 
 def draw(draw: Draw, kernel: Kernel) -> Params:
-    shape = (draw.size(3, 6), draw.size(40, 1100, rarely=0.06))
-    return {"input": shape, "out_channels": draw.size(17, 150)} | draw_layer(draw)
+    # Sums of int16 move to 64 bits after 512 terms.
+    depth = draw.size(draw.choice((9, 40, 70)), 2100 if draw.wide else 1100, rarely=0.12)
+    out_channels = draw.size(13, 13 if depth > 70 else 400 if draw.wide else 150)
+    params = {"input": (draw.size(4, 9), depth), "out_channels": out_channels} | draw_layer(draw)
+    if "filter_zero_point" not in kernel.fixed and draw.chance(0.3):
+        params["filter_zero_point"] = draw.choice((1, -128, 127, draw.integer(-128, 127), draw.integer(-9, 9)))
+    return params | {"per_channel": draw.chance(0.5)}
 
+
+def _has_many_scales(params: Params) -> bool:
+    return any(len(params[key] or ()) > 1 for key in ("multiplier", "shift"))
+
+
+_LARGE = {"out_channels": 7, "extreme_sums": True, "full_range_weights": True}
 
 FULLY_CONNECTED = Operator(
     "fully_connected",
@@ -55,18 +98,32 @@ FULLY_CONNECTED = Operator(
         "input": Integers((1, 16), "N, C", axes="NC"),
         "out_channels": Integer(4, "the length of each output vector"),
         **LAYER_PARAMETERS,
+        "filter_zero_point": Integer(0, "the stored weight that means 0", low=-128, high=127),
+        "per_channel": Flag(_has_many_scales, "each output channel has a scale of its own"),
     },
     prepare=prepare,
     draw=draw,
-    check=lambda case: check_layer(case, 1),
-    sweep=150,
+    check=lambda case: check_layer(case, case["out_channels"] if case["per_channel"] else 1),
+    sweep=240,
     edges={
         "one element": {"input": (1, 1), "out_channels": 1},
         "tails on both axes": {"input": (2, 19), "out_channels": 7},
         "whole vectors": {"input": (1, 32), "out_channels": 12},
         "no bias": {"input": (3, 9), "out_channels": 5, "bias": False},
         "deep accumulation": {"input": (1, 1025), "input_zero_point": -128, "full_range_weights": True},
+        **{f"{terms} large terms": _LARGE | {"input": (2, terms)} for terms in (511, 512, 513, 1100)},
+        "least shift": {"input": (2, 5), "out_channels": 7, "shift": -31},
     },
 )
 
-register(Kernel("arm_fully_connected_s8", FULLY_CONNECTED))
+_PER_TENSOR = {"per_channel": False}
+_SYMMETRIC = _PER_TENSOR | {"filter_zero_point": 0}
+_WITH_SUMS = {"getter": _SUMS_GETTER}
+
+register(
+    layer_kernel("arm_fully_connected_s8", FULLY_CONNECTED, fixed=_PER_TENSOR),
+    layer_kernel("arm_fully_connected_per_channel_s8", FULLY_CONNECTED, traits=_WITH_SUMS, fixed={"per_channel": True}),
+    layer_kernel("arm_fully_connected_wrapper_s8", FULLY_CONNECTED, traits=_WITH_SUMS),
+    layer_kernel("arm_fully_connected_s4", FULLY_CONNECTED, sized=False, fixed=_SYMMETRIC),
+    layer_kernel("arm_fully_connected_s16", FULLY_CONNECTED, fixed=_SYMMETRIC),
+)

@@ -1,0 +1,148 @@
+"""Transpose convolution: each input pixel adds a scaled copy of the OHWI weights to the output."""
+
+import itertools
+
+import numpy as np
+
+from kernproof.errors import DomainError
+from kernproof.ops._cmsis import context, image_arguments, layer_kernel, offsets
+from kernproof.ops._quant import (
+    LAYER_PARAMETERS,
+    check_layer,
+    draw_layer,
+    layer_input,
+    requantise_layer,
+    seeded_weights,
+)
+from kernproof.ops._window import WINDOW_PARAMETERS, Axis, Window
+from kernproof.spec.api import Api
+from kernproof.spec.call import Call, Scratch
+from kernproof.spec.data import Array, Data, check_tensor_size
+from kernproof.spec.draws import Draw
+from kernproof.spec.operator import Case, Kernel, Operator, Params
+from kernproof.spec.parameters import Integer, Pair
+from kernproof.spec.registry import register
+
+
+def _usual_output(size: int, taps: int, stride: int, padding: str | tuple[int, ...]) -> int:
+    if padding == "same":
+        return size * stride
+    return (size - 1) * stride + taps - (0 if isinstance(padding, str) else sum(padding))
+
+
+def _forward_axis(case: Case, axis: int) -> Axis:
+    size, taps, stride, padding = case["input"][1 + axis], case["filter"][axis], case["stride"][axis], case["padding"]
+    if not isinstance(padding, str):
+        padding = padding[axis::2]
+        if max(padding) >= taps:
+            raise DomainError("padding", "keep each pad below the filter's size.")
+    out = case["output"][axis] if case["output"] else _usual_output(size, taps, stride, padding)
+    if out < 1:
+        raise DomainError("padding", "it leaves no output. Use less padding.")
+    forward = Axis.padded(out, taps, stride, 1, padding)
+    if forward.out != size:
+        raise DomainError("output", "a convolution of this size would not give the input's size. Leave the key out.")
+    return forward
+
+
+def forward_window(case: Case) -> Window:
+    """Of the convolution that this one transposes: its `size` is our output's, and its `out` our input's."""
+    window = Window(_forward_axis(case, 0), _forward_axis(case, 1))
+    check_tensor_size("input", (case["input"][0], window.h.padded_size, window.w.padded_size, case["out_channels"]))
+    return window
+
+
+def convolve_transposed(image: Array, weights: Array, window: Window) -> Array:
+    """`image` has had its zero point taken off."""
+    h, w = window.h, window.w
+    canvas = np.zeros((len(image), h.padded_size, w.padded_size, len(weights)), np.int64)
+    taps = weights.astype(np.int64).transpose(1, 2, 3, 0)
+    for y, x in itertools.product(range(h.filter), range(w.filter)):
+        canvas[:, y :: h.stride, x :: w.stride][:, : h.out, : w.out] += image @ taps[y, x]
+    return canvas[:, h.pad_before : h.pad_before + h.size, w.pad_before : w.pad_before + w.size]
+
+
+def check(case: Case) -> None:
+    forward_window(case)
+    check_layer(case, case["out_channels"])
+
+
+def prepare(case: Case, data: Data, api: Api) -> Call:
+    window = forward_window(case)
+    image, zero = layer_input(case, data)
+    weights = seeded_weights(case, data, (case["out_channels"], *case["filter"], image.shape[3]))
+    sums = convolve_transposed(np.subtract(image, zero, dtype=np.int64), weights, window)
+    layer = requantise_layer(case, data, api, sums)
+
+    getter = case.kernel.traits.get("output_getter")
+    trailing = {"padding_offsets": {"h": window.h.pad_after, "w": window.w.pad_after}}
+    arguments = image_arguments(case, image, weights, layer, {}) | {
+        "output_ctx": context(Scratch("output_scratch", getter=getter, size=None if getter else 4 * sums.size)),
+        "transpose_conv_params": offsets(zero, layer) | window.arguments() | trailing,
+    }
+    macs = image.size * weights.size // image.shape[3]
+    return Call(arguments, macs=macs, informative=layer.informative, facts=window.facts())
+
+
+def draw(draw: Draw, kernel: Kernel) -> Params:
+    # Above 16 channels, and with strides up to 2, the wrapper turns the layer into a plain convolution.
+    channels = draw.size(draw.choice((9, 18, 36)), 520 if draw.wide else 280, rarely=0.07)
+    out_channels = draw.size(6, 6 if channels > 36 else 140 if draw.wide else 40, rarely=0.03)
+    small = max(channels, out_channels) > 36
+    size = (draw.size(3, 3 if small else 7), draw.size(5, 5 if small else 60 if draw.wide else 17))
+    taps = (draw.size(4, 7), draw.size(4, 7))
+    stride = (draw.choice((1, 1, 1, 2, 2, 2, 3, 4)), draw.choice((1, 1, 1, 2, 2, 2, 3, 4)))
+    padding = draw.choice(("valid", "same"))
+    params = {"input": (draw.choice((1, 1, 1, 1, 2, 3)), *size, channels), "filter": taps, "stride": stride}
+    if draw.chance(0.2):
+        # With a stride, several output sizes give the same input size.
+        step = 1 if padding == "valid" else -1
+        params["output"] = tuple(
+            _usual_output(size[i], taps[i], stride[i], padding) + step * draw.integer(0, stride[i] - 1) for i in (0, 1)
+        )
+    return params | draw_layer(draw) | {"padding": padding, "out_channels": out_channels}
+
+
+_TINY = {"input": (1, 2, 2, 1), "out_channels": 1}
+
+TRANSPOSE_CONVOLUTION = Operator(
+    "transpose_convolution",
+    parameters={
+        **WINDOW_PARAMETERS,
+        "out_channels": Integer(4, "how many filters"),
+        "output": Pair(None, "H, W; by default input * stride for same, and all that the filter covers otherwise"),
+        **LAYER_PARAMETERS,
+    },
+    prepare=prepare,
+    draw=draw,
+    check=check,
+    sweep=200,
+    edges={
+        "one element": {"input": (1, 1, 1, 1), "out_channels": 1},
+        "doubling with a 4x4 filter": _TINY | {"filter": 4, "stride": 2, "padding": "same"},
+        "stride beyond the filter": _TINY | {"filter": 1, "stride": 2},
+        "wider stride across": _TINY | {"filter": 1, "stride": (1, 3), "padding": "same"},
+        "odd padding": {"input": (2, 3, 4, 5), "filter": (3, 4), "stride": (2, 1), "padding": "same"},
+        "no bias": {"input": (2, 2, 3, 4), "filter": (2, 3), "bias": False},
+        "16 channels": {"input": (1, 3, 3, 16), "stride": 2, "padding": "same"},
+        "17 channels": {"input": (1, 3, 3, 17), "stride": 2, "padding": "same"},
+        "output beyond the filter's reach": {"input": (1, 2, 3, 3), "filter": 2, "stride": 2, "output": (5, 7)},
+    },
+)
+
+_GETTER = "arm_transpose_conv_s8_get_buffer_size"
+_ALIASES = {
+    "out_dims": "output_dims",
+    "transposed_conv_params": "transpose_conv_params",
+    "reverse_conv_ctx": "output_ctx",
+}
+
+register(
+    layer_kernel("arm_transpose_conv_s8", TRANSPOSE_CONVOLUTION, aliases=_ALIASES),
+    layer_kernel(
+        "arm_transpose_conv_wrapper_s8",
+        TRANSPOSE_CONVOLUTION,
+        traits={"getter": _GETTER, "output_getter": "arm_transpose_conv_s8_get_reverse_conv_buffer_size"},
+        aliases=_ALIASES,
+    ),
+)
