@@ -1,6 +1,5 @@
 """Fixed-point requantisation, and the choice of scales that keep an output informative."""
 
-import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,10 +43,10 @@ def draw_layer(draw: Draw) -> Params:
     return params
 
 
-@functools.cache
 def limits(dtype: DTypeLike) -> tuple[int, int]:
-    info = np.iinfo(np.dtype(dtype))
-    return int(info.min), int(info.max)
+    """Of a signed integer type."""
+    half = 1 << (8 * np.dtype(dtype).itemsize - 1)
+    return -half, half - 1
 
 
 def element_type(case: Case) -> DTypeLike:
@@ -79,9 +78,9 @@ def requantise(value: Array, multiplier: Array | int, shift: Array | int, *, onc
     if once:
         return np.asarray(((product >> (30 - shift)) + 1) >> 1)
     left = np.maximum(shift, 0)
-    right = left - shift
+    right: Array = np.subtract(left, shift, dtype=np.int64)
     high = ((product << left) + (1 << 30)) >> 31
-    half = ((np.int64(1) << right) - (high < 0)) >> 1
+    half = ((1 << right) - (high < 0)) >> 1
     return np.asarray((high + half) >> right)
 
 
@@ -156,7 +155,8 @@ def _multipliers(case: Case, noise: Array) -> Array:
     if case["multiplier"] is not None:
         return np.full(noise.shape, case["multiplier"], np.int64)
     # An eighth of them fall off each end of the range, and so take an extreme value.
-    return np.minimum(np.maximum(noise % (4 << 30) // 3 + (5 << 30) // 6, 1 << 30), INT32_MAX)
+    spread = noise % (4 << 30) // 3 + (5 << 30) // 6
+    return np.asarray(np.minimum(np.maximum(spread, 1 << 30), INT32_MAX))
 
 
 def _shifts(case: Case, noise: Array, room: int, peak: int) -> Array:
