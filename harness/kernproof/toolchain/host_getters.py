@@ -6,7 +6,7 @@ compiled for Cortex-M0, whose code runs on every core, and renamed, so that they
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -31,7 +31,7 @@ class HostGetters:
     objects: tuple[Path, ...] = ()
 
 
-def _counterparts(api: Api, path: str, getters: Iterable[str]) -> dict[str, str]:
+def counterparts(api: Api, path: str, getters: Iterable[str]) -> dict[str, str]:
     """The functions that the header offers to host tools, where they take the getter's own arguments."""
 
     def types(function: str) -> list[object]:
@@ -60,26 +60,32 @@ def _symbols(build: Build, objects: Sequence[Path]) -> tuple[dict[str, int], lis
     return defined, undefined
 
 
-def _plain_objects(build: Build, library: Library, objects: Sequence[Path], wanted: Iterable[str]) -> list[Path]:
-    """The sources that define `wanted`, and all that those call, as plain C."""
+def _compile_plain(build: Build, library: Library, sources: Iterable[str]) -> list[Path]:
     defines = [define for define in build.defines if not _SELECTS_A_PATH.match(define)]
     plain = make_build(resolve_target("cortex-m0"), build.compiler.command, defines=defines)
     flags = tuple(flag for flag in library.flags if not _SELECTS_A_PATH.match(flag))
-    sources, (definers, _) = library.source_files(), _symbols(build, objects)
-    chosen: set[str] = set()
-    products: list[Path] = []
-    while more := {sources[definers[name]] for name in wanted if name in definers} - chosen:
-        chosen |= more
-        try:
-            part = replace(library, sources=tuple(sorted(chosen)), flags=flags)
-            products = compile_library(plain.compiler, plain.flags, part)
-        except KernproofError as error:
-            raise KernproofError(
-                f"The _dsp and _mve size getters of {library.name} do not build as plain C, as host tools need them "
-                f"to. Put the core's own code in their files under #if.\n{error}"
-            ) from None
-        _, wanted = _symbols(build, products)
-    return products
+    try:
+        return compile_library(plain.compiler, plain.flags, replace(library, sources=tuple(sources), flags=flags))
+    except KernproofError as error:
+        raise KernproofError(
+            f"The _dsp and _mve size getters of {library.name} do not build as plain C, as host tools need them to. "
+            f"Put the core's own code in their files under #if.\n{error}"
+        ) from None
+
+
+def _plain_objects(build: Build, libraries: Mapping[Library, Sequence[Path]], wanted: Iterable[str]) -> list[Path]:
+    """The sources that define `wanted`, and all that those call, as plain C."""
+    sources = [(library, source) for library in libraries for source in library.source_files()]
+    definers, _ = _symbols(build, [path for paths in libraries.values() for path in paths])
+    products: dict[tuple[Library, str], Path] = {}
+    while more := {sources[definers[name]] for name in wanted if name in definers} - products.keys():
+        for library in libraries:
+            if names := sorted(source for owner, source in more if owner == library):
+                products.update(
+                    zip([(library, name) for name in names], _compile_plain(build, library, names), strict=True)
+                )
+        _, wanted = _symbols(build, list(products.values()))
+    return list(products.values())
 
 
 def _renamed(build: Build, objects: Sequence[Path], symbols: Iterable[str]) -> Path:
@@ -94,14 +100,13 @@ def _renamed(build: Build, objects: Sequence[Path], symbols: Iterable[str]) -> P
 
 
 def build_host_getters(
-    build: Build, library: Library, api: Api, objects: Sequence[Path], getters: Iterable[str]
+    build: Build, libraries: Mapping[Library, Sequence[Path]], wanted: Mapping[str, str]
 ) -> HostGetters:
-    """`objects` are the build's own for this library, which show where each function is defined."""
-    counterparts = _counterparts(api, build.path, getters)
-    plain = _plain_objects(build, library, objects, counterparts.values()) if counterparts else []
+    """`libraries` has the build's own objects, which show where each function is. `wanted` is from `counterparts`."""
+    plain = _plain_objects(build, libraries, wanted.values()) if wanted else []
     if not plain:
         return HostGetters({})
     defined, _ = _symbols(build, plain)
     # A header may declare a getter that nothing defines.
-    symbols = {getter: _PREFIX + name for getter, name in counterparts.items() if name in defined}
+    symbols = {getter: _PREFIX + name for getter, name in wanted.items() if name in defined}
     return HostGetters(symbols, (_renamed(build, plain, defined),))
