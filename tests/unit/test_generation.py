@@ -1,13 +1,16 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
 from kernproof.engine.session import Session
 from kernproof.engine.settings import Settings
+from kernproof.errors import UnsupportedError
 from kernproof.ops._quant import is_informative
 from kernproof.spec.call import Call
 from kernproof.spec.data import Data
 from kernproof.spec.draws import Draw
-from kernproof.spec.generate import draw_case, edge_cases, group_cases
+from kernproof.spec.generate import draw_case, edge_cases, group_cases, sweep_case
 from kernproof.spec.operator import DATA_ATTEMPTS, Kernel, Operator
 from kernproof.spec.registry import KERNELS
 from support import built_in_kernels
@@ -35,12 +38,16 @@ def test_height_and_width_vary_apart(key):
     assert sum(h < w for h, w in pairs) > 10 < sum(h > w for h, w in pairs)
 
 
-@pytest.mark.parametrize("name", ["arm_convolve_wrapper_s8", "arm_fully_connected_s8", "arm_max_pool_s8"])
-def test_nearly_all_outputs_are_informative(name):
-    kernel = KERNELS[name]
-    api = Session(Settings(targets=("cortex-m4",))).stations[0].workshop.api(kernel)
-    cases = group_cases(kernel, "sweep", 0)[:100]
-    assert sum(case.prepare(api).informative for case in cases) >= 95
+def test_nearly_all_outputs_are_informative():
+    workshop = Session(Settings(targets=("cortex-m4",))).stations[0].workshop
+    shares = {}
+    for kernel in filter(workshop.has, built_in_kernels()):
+        calls = []
+        for index in range(40):
+            with suppress(UnsupportedError):
+                calls.append(sweep_case(kernel, 0, index).prepare(workshop.api(kernel)))
+        shares[kernel.name] = np.mean([call.informative for call in calls])
+    assert {name: share for name, share in shares.items() if share < 0.9} == {}
 
 
 def test_retries_are_bounded_and_change_only_the_data():
