@@ -26,5 +26,5 @@ def read_golden(name):
         for macro, value in re.findall(r"#define (\w+) \(?(-?\d+)L*\)?$", text, re.MULTILINE)
     }
     for dtype, array, body in re.findall(r"(u?int\d+)_t\s+(\w+)\[\d*\]\s*=\s*\{([^}]*)\}", text):
-        values[array.removeprefix(f"{name}_")] = np.array(list(map(int, re.findall(r"-?\d+", body))), dtype)
+        values[array.removeprefix(f"{name}_")] = np.array(list(map(int, re.findall(r"-?\d+", body)))).astype(dtype)
     return values
