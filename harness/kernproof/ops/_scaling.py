@@ -82,3 +82,8 @@ def biting_range(case: Case, data: Data, values: Array, dtype: DTypeLike, key: s
         key, ((least, greatest),) * 2 + ((low, high),) * 4 + ((low, greatest), (least, high))
     )
     return chosen
+
+
+def seeded_bias(data: Data, name: str, length: int, dtype: DTypeLike, reach: int) -> Array:
+    bias = data.given(name, (length,), dtype)
+    return data.integers(name, (length,), -reach - 3, reach + 3).astype(dtype) if bias is None else bias

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from kernproof.errors import DomainError, UnsupportedError
-from kernproof.ops._cmsis import context, dims
+from kernproof.ops._cmsis import context, dims, due_status
 from kernproof.ops._quant import ACTIVATION, check_activation, divide_half_away, is_informative
+from kernproof.ops._refusal import refusal, refusal_edges
 from kernproof.ops._scaling import biting_range
 from kernproof.ops._window import WINDOW_PARAMETERS, Window, draw_window
 from kernproof.spec.api import Api
@@ -14,11 +15,11 @@ from kernproof.spec.call import Call, Input, Output, Scratch
 from kernproof.spec.data import Array, Data
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
-from kernproof.spec.parameters import Choice
 from kernproof.spec.registry import register
 
 # Before this revision of the header, which declares nothing new, only the first image is pooled.
 _BATCHES_SINCE = (12, 5)
+_REFUSALS = ("no images", "empty window")
 
 
 def average_pool(image: Array, window: Window) -> Array:
@@ -35,13 +36,13 @@ def check(case: Case) -> None:
     window = Window.of(case)
     if any(max(axis.pad_before, axis.pad_after) >= axis.filter for axis in (window.h, window.w)):
         raise DomainError("padding", "a window would hold padding alone. Keep each pad below the filter's size.")
-    if case["misuse"] == "empty window" and case.kernel.traits["pool"] is max_pool:
-        raise DomainError("misuse", "only average pooling refuses an empty window. Leave the key out.")
+    if case["refused"] == "empty window" and case.kernel.traits["pool"] is max_pool:
+        raise DomainError("refused", "only average pooling refuses an empty window. Leave the key out.")
     check_activation(case, case.kernel.traits["dtype"])
 
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
-    if api.revision and api.revision < _BATCHES_SINCE and (case["input"][0] > 1 or case["misuse"] == "no images"):
+    if api.revision and api.revision < _BATCHES_SINCE and (case["input"][0] > 1 or case["refused"] == "no images"):
         raise UnsupportedError("this release pools one image, whatever the batch size")
     window, dtype, pool = Window.of(case), case.kernel.traits["dtype"], case.kernel.traits["pool"]
     limits = np.iinfo(dtype)
@@ -64,13 +65,13 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         "ch_src": image.shape[3],
     }
     taps = output.size * window.h.filter * window.w.filter
-    if case["misuse"] == "no images":
+    if case["refused"] == "no images":
         arguments["input_dims"]["n"] = 0
-    elif case["misuse"] == "empty window":
+    elif case["refused"] == "empty window":
         arguments["pool_params"]["padding"]["w"] = window.w.filter
     return Call(
         arguments,
-        status="ARM_CMSIS_NN_ARG_ERROR" if case["misuse"] else 0,
+        status=due_status(case),
         macs=taps,
         informative=is_informative(output, low, high),
         facts=window.facts(),
@@ -86,7 +87,7 @@ POOLING = Operator(
     parameters={
         **WINDOW_PARAMETERS,
         "activation": ACTIVATION,
-        "misuse": Choice(None, "a call that must be refused", options=("no images", "empty window")),
+        "refused": refusal(*_REFUSALS),
     },
     prepare=prepare,
     draw=draw,
@@ -100,8 +101,7 @@ POOLING = Operator(
         "stride beyond the filter": {"input": (1, 7, 9, 3), "filter": (2, 1), "stride": (3, 4)},
         "batch of three": {"input": (3, 3, 4, 19), "filter": (2, 3), "padding": "same"},
         "more taps than a byte can count": {"input": (1, 17, 16, 3), "filter": (17, 16)},
-        "no images": {"input": (1, 2, 2, 3), "misuse": "no images"},
-        "empty window": {"input": (1, 2, 2, 3), "misuse": "empty window"},
+        **refusal_edges(_REFUSALS),
     },
 )
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from kernproof.errors import DomainError
+from kernproof.ops._cmsis import due_status
 from kernproof.ops._exponential import (
     EXP_TABLE,
     RECIPROCAL_TABLE,
@@ -15,13 +16,14 @@ from kernproof.ops._exponential import (
     times,
 )
 from kernproof.ops._quant import INT32_MAX, divide_half_away
+from kernproof.ops._refusal import refusal, refusal_edges
 from kernproof.ops._scaling import Scale, scale_parameters, seeded_multiplier
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output
 from kernproof.spec.data import MAX_TENSOR_ELEMENTS, Array, Data, check_tensor_size
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
-from kernproof.spec.parameters import Choice, Integer, Integers
+from kernproof.spec.parameters import Integer, Integers
 from kernproof.spec.registry import register
 
 # The 8-bit softmax sums its exponentials in Q12.19.
@@ -110,10 +112,10 @@ def prepare_16_bit(case: Case, data: Data, api: Api) -> Call:
     shares = divide_half_away(exponentials * look_up(tables["one_by_one_lut"], fraction), 1 << (length - 1))
     output = np.clip(shares, 0, 32767).astype(np.int16)
 
-    pointers = {name: None if case["misuse"] == f"no {name}" else Input(name, table) for name, table in tables.items()}
+    pointers = {name: None if case["refused"] == f"no {name}" else Input(name, table) for name, table in tables.items()}
     facts = {"sum_rounds_up": bool(fraction.max() == 1 << 16), "largest_share": int(shares.max())}
     call = _call(tensor, output, scale, {"softmax_params": pointers}, facts)
-    call.status = "ARM_CMSIS_NN_ARG_ERROR" if case["misuse"] else 0
+    call.status = due_status(case)
     return call
 
 
@@ -125,6 +127,7 @@ _PARAMETERS = {
     "input": Integers((2, 10), "any shape; the last axis is a row", high=MAX_TENSOR_ELEMENTS, one_for_all=True),
     "spread": Integer(None, "how far apart a row's seeded values may lie", low=0, high=0xFFFF),
 }
+_REFUSALS = ("no exp_lut", "no one_by_one_lut")
 _EDGES: dict[str, Params] = {
     "one element": {"input": (1, 1)},
     "equal values": {"input": (2, 7), "spread": 0},
@@ -158,7 +161,7 @@ SOFTMAX_BY_TABLES = Operator(
     parameters={
         **_PARAMETERS,
         **scale_parameters("", "the input so that 65,535 means 10"),
-        "misuse": Choice(None, "a call that must be refused", options=("no exp_lut", "no one_by_one_lut")),
+        "refused": refusal(*_REFUSALS),
     },
     prepare=prepare_16_bit,
     draw=draw,
@@ -167,8 +170,7 @@ SOFTMAX_BY_TABLES = Operator(
     edges=_EDGES
     | {
         "a sum one short of a power of two": {"input": (1, 9), "spread": 1550, "multiplier": 1683100000, "shift": 1},
-        "no table of exponentials": {"misuse": "no exp_lut"},
-        "no table of reciprocals": {"misuse": "no one_by_one_lut"},
+        **refusal_edges(_REFUSALS),
     },
 )
 

@@ -1,0 +1,160 @@
+"""SVDF: each feature of the input joins a memory of its recent values, which is filtered over time.
+
+The kernel is called once for each step of the input, and keeps the memory in `state`.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from kernproof.errors import DomainError
+from kernproof.ops._cmsis import context, dims, due_status
+from kernproof.ops._quant import ACTIVATION, INT32_MAX, check_activation, is_informative, limits, zero_point
+from kernproof.ops._refusal import refusal, refusal_edges
+from kernproof.ops._scaling import Scale, biting_range, peak, scale_parameters, seeded_bias, zero_point_parameter
+from kernproof.ops.fully_connected import kernel_sums
+from kernproof.spec.api import Api
+from kernproof.spec.call import Call, Input, Output, Scratch, State
+from kernproof.spec.data import Array, Data, check_tensor_size
+from kernproof.spec.draws import Draw
+from kernproof.spec.operator import Case, Kernel, Operator, Params
+from kernproof.spec.parameters import Flag, Integer, Integers
+from kernproof.spec.registry import register
+
+_REFUSALS = ("no input scratch", "no output scratch")
+
+
+def check(case: Case) -> None:
+    (steps, batch, depth), features = case["input"], case["units"] * case["rank"]
+    for shape in (case["input"], (features, depth), (steps, batch, features, case["memory"])):
+        check_tensor_size("input", shape)
+    check_activation(case, np.int8)
+    low, high = limits(case.kernel.traits["state"])
+    if case["state_activation"] and not low <= case["state_activation"][0] <= case["state_activation"][1] <= high:
+        raise DomainError("state_activation", f"give [min, max] with {low} <= min <= max <= {high}.")
+
+
+def _time_weights(case: Case, data: Data, history: Array) -> Array:
+    """Seeded ones are small enough that a unit's sum, with its bias, fits 32 bits."""
+    most = limits(history.dtype)[1]
+    bound = max(1, min(most, (1 << 29) // (peak(history) * case["rank"] * case["memory"])))
+    bounds = None if "weights_time" in case.tensors or bound == most else (-bound, bound)
+    return data.tensor("weights_time", (history.shape[1], case["memory"]), history.dtype, bounds)
+
+
+def prepare(case: Case, data: Data, api: Api) -> Call:
+    (steps, batch, depth), units, rank, memory = (case[key] for key in ("input", "units", "rank", "memory"))
+    features, state_type = units * rank, case.kernel.traits["state"]
+    input_zero, output_zero = (zero_point(case, data, f"{name}_zero_point") for name in ("input", "output"))
+    sequence = data.tensor("input", case["input"], np.int8, zero=input_zero)
+    feature_weights = data.tensor("weights_feature", (features, depth), np.int8)
+    state = data.tensor("state", (batch, features, memory), state_type)
+
+    # New values are scaled to the size of those that they join, so that both reach the output.
+    fresh = (sequence.astype(np.int64) - input_zero) @ feature_weights.T
+    reach = limits(state_type)[1] if "state" in case.tensors else peak(state)
+    state_scale = Scale.near(case, data, "state_", reach * data.choice("state reach", (1, 2, 3)) / peak(fresh))
+    fresh = state_scale.apply(fresh, api)
+    state_low, state_high = biting_range(case, data, fresh, state_type, "state_activation")
+    fresh = np.clip(fresh, state_low, state_high).astype(state_type)
+    history = np.concatenate([state, fresh.transpose(1, 2, 0)], axis=2)
+
+    time_weights = _time_weights(case, data, history)
+    memories = sliding_window_view(history[..., 1:].astype(np.int64), memory, axis=2)
+    sums = np.einsum("nftm,fm->tnf", memories, time_weights).reshape(steps, batch, units, rank).sum(axis=3)
+    bias = seeded_bias(data, "bias", units, np.int32, peak(sums) // 2) if case["bias"] else None
+    sums += 0 if bias is None else bias
+    if peak(sums) > INT32_MAX:
+        raise DomainError("data", "a unit's sum overflows 32 bits. Use smaller time weights.")
+    scale = Scale.near(case, data, "", 127 * data.choice("reach", (1, 2, 3)) / peak(sums))
+    unclamped = scale.apply(sums, api) + output_zero
+    low, high = biting_range(case, data, unclamped, np.int8)
+    output = np.clip(unclamped, low, high).astype(np.int8)
+
+    row_sums = kernel_sums(api, feature_weights, -input_zero, None)
+    scratches = {
+        f"{name}_ctx": context(
+            None if case["refused"] == f"no {name} scratch" else Scratch(f"{name}_scratch", size=4 * batch * width)
+        )
+        for name, width in (("input", features), ("output", units))
+    }
+    arguments = {
+        "ctx": context(Input("kernel_sums", row_sums, getter="arm_svdf_s8_get_buffer_size")),
+        **scratches,
+        "svdf_params": {
+            "rank": rank,
+            # Unlike other kernels, these negate the zero point themselves.
+            "input_offset": input_zero,
+            "output_offset": output_zero,
+            "input_activation": {"min": state_low, "max": state_high},
+            "output_activation": {"min": low, "max": high},
+        },
+        "input_quant_params": state_scale.fields(),
+        "output_quant_params": scale.fields(),
+        "input_dims": dims(batch, depth, 1, 1),
+        "input_data": Input("input", sequence, per_step=True),
+        "state_dims": dims(batch, features * memory, 1, 1),
+        "state_data": State("state", history[..., steps:], initial=state),
+        "weights_feature_dims": dims(features, depth, 1, 1),
+        "weights_feature_data": Input("weights_feature", feature_weights),
+        "weights_time_dims": dims(features, memory, 1, 1),
+        "weights_time_data": Input("weights_time", time_weights),
+        "bias_dims": dims(units, 1, 1, 1),
+        "bias_data": None if bias is None else Input("bias", bias),
+        "output_dims": dims(batch, units, 1, 1),
+        "output_data": Output("output", output, axes="TNC", per_step=True),
+    }
+    return Call(
+        arguments,
+        status=due_status(case),
+        steps=steps,
+        macs=steps * batch * features * (depth + memory),
+        informative=is_informative(output, low, high) and is_informative(fresh, state_low, state_high),
+    )
+
+
+def draw(draw: Draw, kernel: Kernel) -> Params:
+    return {
+        "input": (draw.size(4, 8), draw.size(2, 4), draw.size(40, 600 if draw.wide else 270)),
+        "units": draw.size(7, 40),
+        "rank": draw.size(3, 8),
+        "memory": draw.size(10, 40),
+        "bias": not draw.chance(0.3),
+    }
+
+
+SVDF = Operator(
+    "svdf",
+    parameters={
+        "input": Integers((3, 1, 8), "steps, N, C", axes="TNC"),
+        "units": Integer(4, "the length of each output vector"),
+        "rank": Integer(1, "how many features are summed for each unit"),
+        "memory": Integer(4, "how many values of each feature the state holds"),
+        "bias": Flag(True, "false passes NULL"),
+        "input_zero_point": zero_point_parameter("input"),
+        "output_zero_point": zero_point_parameter("output"),
+        **scale_parameters("state_", "a feature on its way into the state"),
+        "state_activation": Integers(None, "a new state's least and greatest value", low=-32768, axes=("min", "max")),
+        **scale_parameters("", "the output"),
+        "activation": ACTIVATION,
+        "refused": refusal(*_REFUSALS),
+    },
+    prepare=prepare,
+    draw=draw,
+    check=check,
+    sweep=140,
+    edges={
+        "one element": {"input": (1, 1, 1), "units": 1, "memory": 1},
+        "memory filled twice over": {"input": (11, 2, 7), "units": 3, "rank": 2, "memory": 5},
+        "whole vectors": {"input": (2, 2, 32), "units": 12, "memory": 8},
+        "tails on every axis": {"input": (3, 3, 39), "units": 5, "memory": 7},
+        "no bias": {"input": (2, 3, 5), "units": 3, "rank": 3, "bias": False},
+        **refusal_edges(_REFUSALS),
+    },
+)
+
+_GETTER_ALIASES = {"filter_dims": "weights_feature_dims"}
+
+register(
+    Kernel("arm_svdf_s8", SVDF, traits={"state": np.int8}, aliases=_GETTER_ALIASES),
+    Kernel("arm_svdf_state_s16_s8", SVDF, traits={"state": np.int16}),
+)
