@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from kernproof.errors import KernproofError, suggest
+from kernproof.errors import DomainError, suggest
 from kernproof.files.cases import case_from_entry
 from kernproof.files.document import read_entries
 from kernproof.files.entry import Entry
 from kernproof.files.expressions import Expression
-from kernproof.spec.api import Api
+from kernproof.spec.any_api import any_api
 from kernproof.spec.operator import Case
 from kernproof.spec.registry import KERNELS, matches
 from kernproof.storage import PACKAGE
@@ -39,11 +39,10 @@ def _check_kernels(entry: Entry, globs: tuple[str, ...], case: Case) -> None:
 
 
 def _check_names(when: Expression, case: Case) -> None:
-    """Against the minimal case. No header has been read yet, and a few operators cannot do without one."""
     try:
-        facts = case.prepare(Api({}, {}, {}, {}, frozenset(), "")).facts
-    except (KernproofError, LookupError):
-        return
+        facts = case.prepare(any_api()).facts
+    except DomainError as error:
+        raise case.blame(error.key, error.problem) from None
     when.check_names({**case.params, **facts, **dict.fromkeys((*FINDING_NAMES, "kernel", "path"))})
 
 

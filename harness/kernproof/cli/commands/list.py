@@ -2,23 +2,45 @@
 
 import click
 
+from kernproof.cli.kernel_page import kernel_page
 from kernproof.engine.plugins import load_kernels
+from kernproof.engine.settings import settings_from
 from kernproof.spec.library import Library
-from kernproof.spec.registry import select_kernels
+from kernproof.spec.operator import Kernel
+from kernproof.spec.registry import KERNELS, select_kernels
 from kernproof.toolchain.targets import machines
 
 
-@click.command("list")
-@click.option("--plugin", "plugins", multiple=True, metavar="FILE", help="A Python file that registers more kernels.")
-def command(plugins: tuple[str, ...]) -> int:
-    """List the kernels and the targets."""
-    load_kernels(plugins)
-    click.echo("Kernels:")
-    for kernel in select_kernels(()):
+def _print_kernels(kernels: list[Kernel]) -> None:
+    click.echo("Kernels (`kernproof list KERNEL` shows the keys of one, and an example):")
+    for kernel in kernels:
         library = kernel.library.name if isinstance(kernel.library, Library) else kernel.library
-        click.echo(f"  {kernel.name:<40} {kernel.operator.name:<24} {library}")
+        click.echo(f"  {kernel.name:<44} {kernel.operator.name:<28} {library}")
+
+
+def _print_targets() -> None:
     click.echo("\nTargets (any suffix that the compiler takes may follow, such as +nomve):")
     for machine in machines():
         others = f"; also runs {', '.join(machine.runs[1:])}" if machine.runs[1:] else ""
         click.echo(f"  {machine.core:<12} QEMU {machine.name}{others}")
+
+
+@click.command("list")
+@click.argument("name", required=False, metavar="[KERNEL]")
+@click.option("--plugin", "plugins", multiple=True, metavar="FILE", help="A Python file that registers more kernels.")
+@click.option("--project", metavar="FILE", help="Default: the nearest kernproof.toml or pyproject.toml.")
+def command(name: str | None, plugins: tuple[str, ...], project: str | None) -> int:
+    """List the kernels and the targets, or describe one kernel. KERNEL may be a glob or an operator."""
+    settings = settings_from({"plugins": plugins, "project": project})
+    load_kernels(settings.plugins, settings.project)
+    if name is None:
+        _print_kernels(select_kernels(()))
+        _print_targets()
+        return 0
+    family = [kernel for kernel in select_kernels(()) if kernel.operator.name == name and name not in KERNELS]
+    kernels = family or select_kernels([name])
+    if len(kernels) == 1:
+        click.echo(kernel_page(kernels[0]))
+    else:
+        _print_kernels(kernels)
     return 0

@@ -1,13 +1,16 @@
 """Turns the call of a built-in kernel into that of a user's function: its `arguments`, `scratch` and `status`."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from kernproof.errors import suggest
+from kernproof.errors import UnsupportedError, suggest
 from kernproof.files.entry import Entry
 from kernproof.files.expressions import Expression
-from kernproof.spec.api import Api
+from kernproof.files.own.code import Code
+from kernproof.spec.any_api import any_api
+from kernproof.spec.api import Api, CType
 from kernproof.spec.call import Call, Scratch, SizeOf
 from kernproof.spec.data import Data
 from kernproof.spec.operator import Case, Kernel
@@ -30,8 +33,9 @@ def _evaluate(compiled: Any, values: Mapping[str, Any]) -> Any:
 
 
 class Translation:
-    def __init__(self, entry: Entry, base: Kernel, function: str, declared: frozenset[str]) -> None:
+    def __init__(self, entry: Entry, base: Kernel, function: str, code: Code) -> None:
         self._entry, self._base, self._function = entry, base, function
+        self._follows_library, declared = code.library.uses is not None, code.declared
         self._table = entry.table("arguments", '{ src = "input_data", height = "input_dims.h" }')
         self._arguments = _compile(entry, "arguments", self._table)
         self._status = entry.text("status", "")
@@ -92,8 +96,19 @@ class Translation:
         prototype = api.functions.get(self._function)
         return bool(prototype and any(call.arguments.get(name) is scratch for name in prototype.parameters))
 
+    def _as_the_operator_sees_it(self, api: Api) -> Api:
+        """The user's prototype stands in for the built-in one. Code that uses no library lacks none of its features."""
+        prototype = api.functions.get(self._function)
+        if prototype is None:
+            return any_api(tuple(api.defines))
+        parameters = defaultdict(lambda: CType("int32_t", "int32"), prototype.parameters)
+        functions = api.functions | {self._base.symbol: replace(prototype, parameters=parameters)}
+        return replace(api, functions=functions, structs=(api if self._follows_library else any_api()).structs)
+
     def prepare(self, case: Case, data: Data, api: Api) -> Call:
-        call = self._base.operator.prepare(replace(case, kernel=self._base), data, api)
+        call = self._base.operator.prepare(replace(case, kernel=self._base), data, self._as_the_operator_sees_it(api))
+        if call.status:
+            raise UnsupportedError(f"the call is illegal, and only {self._base.name} promises to refuse it")
         scratch = self._scratch(call, api)
         offered = {"scratch": scratch, "scratch_bytes": SizeOf(scratch), **call.arguments}
         values = {**{name: name for name in api.constants}, "NULL": None, **offered}
@@ -102,6 +117,6 @@ class Translation:
         if scratch.size == 0 and "scratch" not in self._entry and self._takes(scratch, call, api):
             advice = "Name the function that gives its size, or give the size in bytes, or false for NULL."
             raise self._entry.error("scratch", f"{self._function} takes scratch, and this key is missing. {advice}")
-        if self._status and call.status == 0:
+        if self._status:
             call.status = int(self._status) if self._status.removeprefix("-").isdecimal() else self._status
         return call

@@ -52,7 +52,7 @@ def _kernel(name: str, entry: Entry, code: Code) -> Kernel:
     # The operator goes on seeing the kernel that it knows, whose name it may consult.
     operator = replace(
         base.operator,
-        prepare=Translation(entry, base, function, code.declared).prepare,
+        prepare=Translation(entry, base, function, code).prepare,
         draw=lambda draw, _: base.operator.draw(draw, base),
         check=check and (lambda case: check(replace(case, kernel=base))),
     )

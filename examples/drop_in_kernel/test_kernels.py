@@ -1,0 +1,3 @@
+import kernproof
+
+suite = kernproof.Conformance()
