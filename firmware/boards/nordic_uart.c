@@ -2,6 +2,8 @@
 #include "channel.h"
 #include "core.h"
 
+#define CLOCK_HFCLKSTART RT_REGISTER(0x40000000u)
+#define CLOCK_HFCLKSTARTED RT_REGISTER(0x40000100u)
 #define GPIO_OUTSET RT_REGISTER(0x50000508u)
 #define GPIO_DIRSET RT_REGISTER(0x50000518u)
 #define UART_STARTTX RT_REGISTER(0x40002008u)
@@ -15,8 +17,14 @@
 #define BAUDRATE_SETTING                                                                           \
     ((uint32_t)((((uint64_t)RT_BAUD << 32) / 16000000u + 0x800u) & 0xFFFFF000u))
 
+#define CRYSTAL_PATIENCE 20000u
+
 void rt_channel_open(void)
 {
+    /* The internal oscillator is too far off for a UART, but a board may have no crystal. */
+    CLOCK_HFCLKSTART = 1;
+    for (uint32_t i = 0; i < CRYSTAL_PATIENCE && !CLOCK_HFCLKSTARTED; i++) {
+    }
     GPIO_OUTSET = 1u << RT_UART_TX_PIN;
     GPIO_DIRSET = 1u << RT_UART_TX_PIN;
     UART_PSELTXD = RT_UART_TX_PIN;

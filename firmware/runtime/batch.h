@@ -22,7 +22,10 @@ struct rt_buffer_spec {
     uint32_t data_offset; /* from the start of the case */
 };
 
-/* The buffers are followed by the kernel's row of arguments, then by the tensors. */
+/*
+ * The buffers are followed by the kernel's row of arguments, by the tensors, and by a last
+ * word: the CRC that the host expects of the outputs.
+ */
 struct rt_case {
     uint32_t size;
     uint32_t watchdog_wraps;

@@ -1,5 +1,6 @@
 #include "buffers.h"
 
+#include "board.h"
 #include "core.h"
 #include "fill.h"
 #include "guards.h"
@@ -10,8 +11,15 @@
 #define CANARY_BYTES 64u
 #define MIN_SLACK 16u
 #define MAX_SLACK 16384u
+#define MIN_CHECKSUMMED_BYTES 64u
 #define OUTPUT_PATTERN 0xA5u
 #define SCRATCH_PATTERN 0x6Bu
+
+#ifdef RT_ON_BOARD
+#define ARENA_END ((uintptr_t)rt_board.arena_end)
+#else
+#define ARENA_END ((uintptr_t)rt_arena_end)
+#endif
 
 enum side { BEFORE, AFTER, INSIDE };
 
@@ -73,7 +81,7 @@ static bool report_no_room(uint32_t needed)
 {
     rt_report((struct rt_event){.kind = RT_EVENT_NO_ROOM,
                                 .offset = (int32_t)needed,
-                                .detail = (uint32_t)(rt_arena_end - rt_arena_start)});
+                                .detail = ARENA_END - (uintptr_t)rt_arena_start});
     return false;
 }
 
@@ -157,8 +165,7 @@ bool rt_buffers_place(struct rt_layout layout)
             const bool guarded = pair >= first_guarded && guards_used < guards;
             cursor = place_before_guard(2u * pair + swap, cursor, guarded);
             if (guarded) {
-                rt_guard_place(guards_used++,
-                               cursor < (uintptr_t)rt_arena_end ? (uint8_t *)cursor : NULL);
+                rt_guard_place(guards_used++, cursor < ARENA_END ? (uint8_t *)cursor : NULL);
                 cursor += RT_GUARD_BYTES;
             }
             cursor = place_after_guard(2u * pair + 1u - swap, cursor, guarded, 0);
@@ -167,7 +174,7 @@ bool rt_buffers_place(struct rt_layout layout)
     while (guards_used < guards) {
         rt_guard_place(guards_used++, NULL);
     }
-    return cursor <= (uintptr_t)rt_arena_end || report_no_room(cursor - (uintptr_t)rt_arena_start);
+    return cursor <= ARENA_END || report_no_room(cursor - (uintptr_t)rt_arena_start);
 }
 
 /* Each buffer has its own, or a copy that runs too far would carry one canary onto another. */
@@ -344,8 +351,33 @@ uint32_t rt_outputs_crc(uint32_t crc)
     return crc;
 }
 
+#ifdef RT_ON_BOARD
+/* Only of outputs that the host has already. Any others go out now: a kernel may not repeat itself.
+ */
+static bool send_checksum(void)
+{
+    struct {
+        uint32_t size, crc;
+    } checksum = {0, rt_outputs_crc(0)};
+    for (uint32_t i = 0; i < test->buffer_count; i++) {
+        checksum.size += is_result(i) ? buffers[i].size : 0;
+    }
+    const uint32_t expected = ((const uint32_t *)test)[test->size / 4u - 1u];
+    if (checksum.size < MIN_CHECKSUMMED_BYTES || checksum.crc != expected) {
+        return false;
+    }
+    rt_send(RT_FRAME_CHECKSUM, &checksum, sizeof checksum);
+    return true;
+}
+#endif
+
 void rt_outputs_send(void)
 {
+#ifdef RT_ON_BOARD
+    if (send_checksum()) {
+        return;
+    }
+#endif
     for (uint32_t i = 0; i < test->buffer_count; i++) {
         if (is_result(i)) {
             rt_send(RT_FRAME_OUTPUT, buffers[i].start, buffers[i].size);

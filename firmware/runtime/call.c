@@ -11,6 +11,9 @@
 #define SYSTICK_COUNTING 5u
 #define SYSTICK_INTERRUPTING 7u
 #define FAULTS_ENABLED (7u << 16)
+#define TRACE_ENABLED (1u << 24)
+#define DWT_KEY 0xC5ACCE55u
+#define CYCLES_COUNTED 1u
 
 #if defined(__ARM_FP) || defined(__ARM_FEATURE_MVE)
 #define SAVED_REGISTERS 25
@@ -29,6 +32,8 @@ struct {
     uint32_t caller[25];
     uint32_t planted[25];
     uint32_t found[25];
+    uint32_t cycles_before;
+    uint32_t cycles_after;
 } rt_call;
 
 void rt_trampoline(void);
@@ -42,6 +47,11 @@ void rt_calls_open(void)
 #if RT_MAINLINE
     /* A fault that cannot stack its frame locks the core up if it has escalated to HardFault. */
     SCB_SHCSR = FAULTS_ENABLED;
+#ifdef RT_ON_BOARD
+    DCB_DEMCR |= TRACE_ENABLED;
+    DWT_LAR = DWT_KEY;
+    DWT_CTRL |= CYCLES_COUNTED;
+#endif
 #endif
 }
 
@@ -49,7 +59,11 @@ void rt_calls_open(void)
 void rt_account_for_call(void)
 {
     outcome.cost.calls++;
+#ifdef RT_ON_BOARD
+    outcome.cost.ticks += rt_call.cycles_after - rt_call.cycles_before;
+#else
     outcome.cost.ticks += (SYSTICK_PERIOD - rt_call.systick_value) % SYSTICK_PERIOD;
+#endif
     rt_call.planted[SP_INDEX] = rt_call.caller[SP_INDEX];
     for (int i = 0; i < SAVED_REGISTERS; i++) {
         outcome.clobbered |= (uint32_t)(rt_call.found[i] != rt_call.planted[i]) << i;

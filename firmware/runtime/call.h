@@ -10,7 +10,7 @@
 struct rt_cost {
     uint32_t calls;
     uint32_t wraps; /* of SysTick, each 2^24 ticks */
-    uint32_t ticks;
+    uint32_t ticks; /* of SysTick; on a board, of the cycle counter, and 0 if there is none */
     uint32_t stack_bytes;
 };
 

@@ -5,12 +5,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* RT_BAUD is defined as the rate that the host listens at. */
 void rt_channel_open(void);
 
 /* Waits for room: no byte may be dropped. */
 void rt_channel_write(const uint8_t *bytes, size_t count);
 
-/* Called after each case. Only a channel that holds bytes back needs to define it. */
+/* Called after each case. A channel that holds bytes back defines it, and waits until they left. */
 void rt_channel_flush(void);
 
 #endif

@@ -6,10 +6,13 @@
 
 #define RT_REGISTER(address) (*(volatile uint32_t *)(address))
 
+#define DWT_CTRL RT_REGISTER(0xE0001000u)
+#define DWT_LAR RT_REGISTER(0xE0001FB0u)
 #define SYST_CSR RT_REGISTER(0xE000E010u)
 #define SYST_RVR RT_REGISTER(0xE000E014u)
 #define SCB_CPUID RT_REGISTER(0xE000ED00u)
 #define SCB_ICSR RT_REGISTER(0xE000ED04u)
+#define SCB_VTOR RT_REGISTER(0xE000ED08u)
 #define SCB_AIRCR RT_REGISTER(0xE000ED0Cu)
 #define SCB_SHCSR RT_REGISTER(0xE000ED24u)
 #define SCB_CFSR RT_REGISTER(0xE000ED28u)
@@ -23,6 +26,7 @@
 #define MPU_RASR RT_REGISTER(0xE000EDA0u)
 #define MPU_RLAR RT_REGISTER(0xE000EDA0u)
 #define MPU_MAIR0 RT_REGISTER(0xE000EDC0u)
+#define DCB_DEMCR RT_REGISTER(0xE000EDFCu)
 #define FPU_FPCCR RT_REGISTER(0xE000EF34u)
 
 #define CFSR_MMARVALID (1u << 7)
@@ -41,6 +45,7 @@ extern uint8_t rt_ram_start[], rt_stack_limit[], rt_stack_top[];
 extern uint8_t rt_arena_start[], rt_arena_end[];
 extern uint8_t rt_code_start[], rt_code_end[];
 
+/* Where the runtime ends if it faults itself. */
 void rt_halt(void) __attribute__((noreturn));
 
 #endif

@@ -68,7 +68,7 @@ void rt_send(enum rt_frame type, const void *payload, size_t size)
         size -= header.length;
     } while (size);
 
-    if (type != RT_FRAME_EVENT && type != RT_FRAME_OUTPUT) {
+    if (type == RT_FRAME_HELLO || type == RT_FRAME_DONE || type == RT_FRAME_END) {
         rt_channel_flush();
     }
 }

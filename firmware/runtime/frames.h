@@ -5,7 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum rt_frame { RT_FRAME_HELLO, RT_FRAME_EVENT, RT_FRAME_OUTPUT, RT_FRAME_DONE, RT_FRAME_END };
+enum rt_frame {
+    RT_FRAME_HELLO,
+    RT_FRAME_EVENT,
+    RT_FRAME_OUTPUT,
+    RT_FRAME_DONE,
+    RT_FRAME_END,
+    RT_FRAME_CHECKSUM, /* the size and CRC of a pass's outputs, in their place */
+};
 
 enum rt_event_kind {
     RT_EVENT_GUARD,    /* touched the guard beside `buffer`, of size `detail`, at `offset` */

@@ -1,5 +1,6 @@
 /* Runs each case of the batch several times over and reports what happened. The host judges. */
 #include "batch.h"
+#include "board.h"
 #include "buffers.h"
 #include "call.h"
 #include "core.h"
@@ -201,13 +202,18 @@ static void say_hello(uint32_t case_count)
 
 int main(void)
 {
-    const uint32_t case_count = rt_batch.magic == RT_BATCH_MAGIC ? rt_batch.case_count : 0;
+#ifdef RT_ON_BOARD
+    const struct rt_batch *batch = rt_board.batch;
+#else
+    const struct rt_batch *batch = &rt_batch;
+#endif
+    const uint32_t case_count = batch->magic == RT_BATCH_MAGIC ? batch->case_count : 0;
     rt_frames_open(rt_launch.run_id);
     rt_calls_open();
     rt_guards_open();
     say_hello(case_count);
 
-    uintptr_t next = (uintptr_t)&rt_batch + sizeof rt_batch;
+    uintptr_t next = (uintptr_t)batch + sizeof *batch;
     for (uint32_t index = 0; index < case_count; index++) {
         test = (const struct rt_case *)next;
         if (index >= rt_launch.first_case) {

@@ -1,4 +1,5 @@
 /* Vector table and reset. */
+#include "board.h"
 #include "core.h"
 
 #include <string.h>
@@ -21,6 +22,29 @@ __attribute__((section(".vectors"), used)) static const struct {
      rt_fault_entry, 0, 0, 0, rt_fault_entry, rt_fault_entry, 0, rt_fault_entry, rt_tick_entry},
 };
 
+#ifdef RT_ON_BOARD
+__attribute__((section(".launch"))) volatile struct rt_board rt_board;
+
+__attribute__((weak)) void rt_board_setup(void)
+{
+}
+#endif
+
+__attribute__((noreturn)) static void stop(enum rt_state why)
+{
+#ifdef RT_ON_BOARD
+    rt_board.state = why;
+#else
+    (void)why;
+#endif
+#ifdef RT_RESET_WHEN_DONE
+    /* Under -no-reboot this ends QEMU, even if the host has gone away. */
+    SCB_AIRCR = 0x05FA0004u;
+#endif
+    for (;;) {
+    }
+}
+
 void rt_reset(void)
 {
 #if defined(__ARM_FP) || defined(__ARM_FEATURE_MVE)
@@ -29,6 +53,15 @@ void rt_reset(void)
     FPU_FPCCR &= ~(1u << 30);
     rt_barrier();
 #endif
+#ifdef RT_ON_BOARD
+    SCB_VTOR = (uintptr_t)&vectors;
+    rt_board_setup();
+    /* So a board runs nothing when it is switched on, and repeats nothing after a reset. */
+    if (rt_board.state != RT_ARMED) {
+        stop(RT_RESTARTED);
+    }
+    rt_board.state = RT_RUNNING;
+#endif
     memcpy(rt_data_start, rt_data_load, (size_t)(rt_data_end - rt_data_start));
     memset(rt_bss_start, 0, (size_t)(rt_bss_end - rt_bss_start));
     for (void (*const *constructor)(void) = rt_init_start; constructor != rt_init_end;
@@ -36,15 +69,10 @@ void rt_reset(void)
         (*constructor)();
     }
     main();
-    rt_halt();
+    stop(RT_FINISHED);
 }
 
 void rt_halt(void)
 {
-#ifdef RT_RESET_WHEN_DONE
-    /* Under -no-reboot this ends QEMU, even if the host has gone away. */
-    SCB_AIRCR = 0x05FA0004u;
-#endif
-    for (;;) {
-    }
+    stop(RT_FAULTED);
 }

@@ -6,6 +6,14 @@
 #define HAS_FP_REGISTERS
 #endif
 
+/* Baseline cores have no cycle counter. */
+#if defined(RT_ON_BOARD) && __ARM_ARCH_ISA_THUMB == 2
+#define COUNTS_CYCLES
+#endif
+#ifndef RT_CYCLE_COUNTER
+#define RT_CYCLE_COUNTER 0xE0001004 /* DWT_CYCCNT */
+#endif
+
 /* Offsets into rt_call, and into its arrays of registers. */
 #define CALLEE 0
 #define SYSTICK_CONTROL 4
@@ -15,6 +23,8 @@
 #define CALLER 20
 #define PLANTED 120
 #define FOUND 220
+#define CYCLES_BEFORE 320
+#define CYCLES_AFTER 324
 #define FP_REGISTERS 36
 
 #define SYST_CSR 0xE000E010
@@ -63,6 +73,16 @@
 #endif
 .endm
 
+/* Stores the cycle counter at that offset into rt_call. */
+.macro note_cycles offset, temp1, temp2
+#ifdef COUNTS_CYCLES
+    ldr \temp1, =RT_CYCLE_COUNTER
+    ldr \temp1, [\temp1]
+    ldr \temp2, =rt_call
+    str \temp1, [\temp2, #\offset]
+#endif
+.endm
+
 /* \how is orrs for the kernel's stack and bics for the main one. */
 .macro select_stack how, temp1, temp2
     mrs \temp1, control
@@ -94,9 +114,11 @@ function rt_trampoline
     ldr r6, [r7, #SYSTICK_CONTROL]
     str r6, [r5, #SYST_CVR_OFFSET] /* any write clears it */
     str r6, [r5]
+    note_cycles CYCLES_BEFORE, r5, r6
     ldm r4, {r4-r7}
     blx r12
 
+    note_cycles CYCLES_AFTER, r2, r3
     ldr r2, =SYST_CSR
     movs r3, #4
     str r3, [r2]

@@ -3,7 +3,7 @@
 import enum
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ _HEADER = struct.Struct("<BBHII")
 _CRC = struct.Struct("<I")
 _HELLO = struct.Struct("<7I")
 _EVENT = struct.Struct("<BBHiIII")
+_CHECKSUM = struct.Struct("<II")
 _DONE = struct.Struct("<7I4B2i")
 
 CODE_PATHS = {0: "c", 1: "dsp", 3: "mve"}
@@ -24,6 +25,7 @@ class FrameType(enum.IntEnum):
     OUTPUT = 2
     DONE = 3
     END = 4
+    CHECKSUM = 5
 
 
 class EventKind(enum.IntEnum):
@@ -96,14 +98,22 @@ class Observation:
     scratch_touched: int
 
 
-def observe(frames: list[Frame], done: Frame) -> Observation | None:
-    """None if one of the case's frames was lost."""
+def observe(frames: list[Frame], done: Frame, expected: Callable[[], bytes] = bytes) -> Observation | None:
+    """None if one of the case's frames was lost. A checksum stands for the `expected` outputs, if it is theirs."""
     *cost, requested, touched, sent, count, other_poison, finished, _, first, second = _DONE.unpack(done.payload)
     frames = [frame for frame in frames if frame.case == done.case]
     if len(frames) != sent:
         return None
     events = tuple(Event(*_EVENT.unpack(frame.payload)) for frame in frames if frame.type == FrameType.EVENT)
-    outputs = b"".join(frame.payload for frame in frames if frame.type == FrameType.OUTPUT)
+    parts = []
+    for frame in frames:
+        if frame.type == FrameType.OUTPUT:
+            parts.append(frame.payload)
+        elif frame.type == FrameType.CHECKSUM:
+            parts.append(expected())
+            if frame.payload != _CHECKSUM.pack(len(parts[-1]), zlib.crc32(parts[-1])):
+                return None
+    outputs = b"".join(parts)
     size = len(outputs) // max(count, 1)
     results = (PassResult(first, outputs[:size], False), PassResult(second, outputs[size:], bool(other_poison)))
     return Observation(events, results[:count], bool(finished), Cost(*cost), requested, touched)
@@ -115,10 +125,17 @@ class FrameReader:
     def __init__(self, run_id: int) -> None:
         self._run_id = run_id
         self._pending = b""
+        self._unexplained = 0
+
+    @property
+    def ends_in_damage(self) -> bool:
+        """Whether enough has come since the last intact frame to have been another."""
+        return self._unexplained >= _HEADER.size
 
     def feed(self, chunk: bytes, *, last: bool = False) -> Iterator[Frame]:
         """With `last`, nothing more will come, so an unfinished frame is damage and hides no others."""
         stream, position = self._pending + chunk, 0
+        self._unexplained += len(chunk)
         while (position := stream.find(SYNC, position)) >= 0 and len(stream) - position >= _HEADER.size:
             _, kind, length, run_id, case = _HEADER.unpack_from(stream, position)
             end = position + _HEADER.size + length
@@ -127,6 +144,7 @@ class FrameReader:
                     if not last:
                         break
                 elif _CRC.unpack_from(stream, end)[0] == zlib.crc32(stream[position:end]):
+                    self._unexplained = len(stream) - end - _CRC.size
                     yield Frame(kind, case, stream[position + _HEADER.size : end])
                     position = end + _CRC.size
                     continue

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kernproof.program.binding import Binding
@@ -55,6 +55,13 @@ class Image:
         start, code = self.symbols["rt_batch"], self.platform.code
         return self.platform.cases or Region(start, max(0, code.start + code.size - start))
 
+    @functools.cached_property
+    def with_cases_in_ram(self) -> "Image":
+        """The same program, with its batch in the last third of the RAM that buffers would have."""
+        start, end = self.symbols["rt_arena_start"], self.symbols["rt_arena_end"]
+        size = max(0, end - start) // 3 // 32 * 32
+        return replace(self, platform=replace(self.platform, cases=Region(end - size, size)))
+
     def locate(self, address: int) -> tuple[Frame, ...]:
         """The function and line of an instruction, and then those that it was inlined into."""
         return _locate(self.build.linker.binutil("addr2line"), self.elf, address)
@@ -74,12 +81,15 @@ def _runtime_objects(build: Build, platform: Platform) -> list[Path]:
     defines = (*platform.defines, f"RT_GUARD_BYTES={platform.guard_bytes}u", f"RT_NULL_GUARD_BYTES={NULL_GUARD_BYTES}u")
     # Fault handlers must leave the vector registers alone.
     scalar = ("-fno-tree-vectorize", "-fno-tree-slp-vectorize")
-    flags = (*build.machine_flags, "-O2", *scalar, *STRICT_WARNINGS, *(f"-D{define}" for define in defines))
+    flags = (*build.machine_flags, "-O2", *scalar, *(f"-D{define}" for define in defines))
     runtime = Library("the runtime", RUNTIME, sources=("*.c", "*.S"), headers=())
-    channel = Library(
-        "the channel", platform.channel.parent, sources=(platform.channel.name,), headers=(), include=(str(RUNTIME),)
-    )
-    return [path for library in (runtime, channel) for path in compile_library(build.compiler, flags, library)]
+    objects = compile_library(build.compiler, (*flags, *STRICT_WARNINGS), runtime)
+    for source in dict.fromkeys(filter(None, (platform.channel, platform.setup))):
+        # A user's file may warn.
+        warnings = STRICT_WARNINGS if source.is_relative_to(FIRMWARE) else _PROGRAM_WARNINGS
+        library = Library(source.name, source.parent, sources=(source.name,), headers=(), include=(str(RUNTIME),))
+        objects += compile_library(build.compiler, (*flags, *warnings), library)
+    return objects
 
 
 def _program_object(build: Build, bindings: Sequence[Binding], libraries: Sequence[Library]) -> Path:

@@ -20,3 +20,7 @@ class Platform:
     stack_guard_bytes: int
     stack_bytes: int
     main_stack_bytes: int = 1024
+    # A C file that defines rt_board_setup (firmware/runtime/board.h).
+    setup: Path | None = None
+    # Whether `code` wears with each load, so that batches are better put in RAM.
+    flash: bool = False

@@ -8,10 +8,16 @@ from kernproof.program.image import Image
 from kernproof.program.platform import Platform
 from kernproof.protocol import Cost, Hello
 
+DAMAGE = "Its output was damaged or lost on the line."
+
 
 @dataclass
 class Stopped(Exception):  # noqa: N818
-    """No more output will come. `cause` is lock-up, reset or silence, or else lost: not the firmware's doing."""
+    """No more output will come.
+
+    `cause` is lock-up, reset or silence if a kernel may have done it. Otherwise it is damage to the output, lost if
+    the runner failed, or gone if it is no use to start it again.
+    """
 
     cause: str
     detail: str = ""
@@ -30,6 +36,10 @@ class Line(Protocol):
 class Runner(Protocol):
     key: str
     platform: Platform
+    # It does one thing at a time, and a new image costs a flash: give it to one process, station after station.
+    exclusive: bool
+    # What to try if the firmware does not start.
+    remedy: str
     # The least that the core executes between two wraps of SysTick, and in a second.
     instructions_per_wrap: float
     instructions_per_second: float
@@ -38,7 +48,7 @@ class Runner(Protocol):
         """For `run.runners` in results.json."""
 
     def start(self, image: Image, batch: bytes, run_id: int, first_case: int) -> AbstractContextManager[Line]:
-        """Loads the image, the batch at `image.cases` and `rt_launch`, and lets the core run."""
+        """Loads the image, the batch and `rt_launch`, and lets the core run. The batch goes to `image.cases`."""
 
     def check_hello(self, hello: Hello) -> None:
         """Raises KernproofError if this is not the core, or the timer, that was expected."""

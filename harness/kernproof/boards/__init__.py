@@ -1,0 +1,1 @@
+"""Runs the firmware on boards, through pyOCD."""
