@@ -6,10 +6,14 @@ BIN := .venv/bin
 # Through the environment, so that the shell never reads a user's text as code.
 export PYTHON TARGET KERNEL CMSIS_NN HARDWARE_MAP OUT
 
-.PHONY: test-qemu test lint format setup
+.PHONY: test-qemu test-board test lint format setup
 
 test-qemu: setup
 	@ci/conformance.sh $(ARGS)
+
+test-board: setup
+	@[ -n "$$HARDWARE_MAP" ] || { echo "Name the boards: make test-board HARDWARE_MAP=FILE" >&2; exit 2; }
+	@ci/conformance.sh "--hardware-map=$$HARDWARE_MAP" $(ARGS)
 
 test: setup
 	$(BIN)/pytest -q -n auto --ignore tests/conformance $(ARGS)

@@ -10,8 +10,8 @@ from typing import Any
 
 import pytest
 
-from kernproof.engine.session import Session
-from kernproof.engine.settings import OPTIONS, settings_from
+from kernproof.engine.session import Session, lab_of
+from kernproof.engine.settings import OPTIONS, Settings, settings_from
 from kernproof.engine.suite import Suite
 from kernproof.errors import KernproofError
 from kernproof.files.cases import read_cases
@@ -20,6 +20,9 @@ from kernproof.reports.record import Record, provenance
 from kernproof.reports.text import explain_all, summary
 from kernproof.spec.operator import Kernel
 from kernproof.verdict.finding import Result
+
+_ON_BOARD = "@"
+_BOARDS = pytest.StashKey[dict[str, str]]()
 
 
 class Conformance:
@@ -37,14 +40,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("kernproof")
     for option in OPTIONS:
         action = "append" if option.repeatable else "store"
-        group.addoption(
-            option.flag,
-            dest=f"kernproof_{option.name}",
-            action=action,
-            type=option.type,
-            metavar=option.metavar,
-            help=option.help,
-        )
+        value: dict[str, Any] = {"action": action, "type": option.type, "metavar": option.metavar}
+        form = {"action": "store_true"} if option.type is bool else value
+        group.addoption(option.flag, dest=f"kernproof_{option.name}", help=option.help, **form)
     group.addoption(
         "--cases", dest="kernproof_cases", action="append", metavar="FILE", help="A case file to run instead."
     )
@@ -52,9 +50,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--out", dest="kernproof_out", metavar="DIR", help=f"For the results. Default: {DEFAULT_FOLDER}.")
 
 
-def _open_suite(config: pytest.Config, folder: Path) -> Suite:
+def _settings(config: pytest.Config, folder: Path) -> Settings:
     values = {option.name: config.getoption(f"kernproof_{option.name}") for option in OPTIONS}
-    session = Session(settings_from(values, folder, strict=config.getoption("kernproof_strict")))
+    served = getattr(config, "workerinput", {}).get("kernproof_boards")
+    return settings_from(values, folder, strict=config.getoption("kernproof_strict"), served_boards=served)
+
+
+def _open_suite(config: pytest.Config, folder: Path) -> Suite:
+    session = Session(_settings(config, folder))
     files = config.getoption("kernproof_cases")
     return Suite(session, [case for name in files for case in read_cases(Path(name))] if files else None)
 
@@ -114,11 +117,12 @@ class _KernelCollector(pytest.Collector):
             station = suite.session.stations[index]
             label = targets[index]
             if targets.count(label) > 1:
-                same_build = sum(other.build.key == station.build.key for other in suite.session.stations) > 1
-                label = f"{label} {station.build.compiler.name} {station.build.opt} {station.runner.key * same_build}"
+                label = f"{label} {station.build.compiler.name} {station.build.opt}"
             for group in groups:
                 # Only what -k can match.
                 name = re.sub(r"[^\w+.]+", "-", f"{label} {group}")
+                if station.runner.exclusive:
+                    name += _ON_BOARD + re.sub(r"[^\w+.]+", "-", station.runner.key)
                 yield _GroupItem.from_parent(self, name=name, owner=self, station=index, group=group)
 
 
@@ -149,6 +153,30 @@ def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: objec
     return _SuiteCollector.from_parent(collector, name=name) if isinstance(obj, Conformance) else None
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """The controlling process holds the boards, and xdist's workers reach them through it."""
+    config = session.config
+    if config.getoption("kernproof_hardware_map") is not None and not hasattr(config, "workerinput"):
+        try:
+            lab = lab_of(_settings(config, config.invocation_params.dir))
+        except KernproofError as error:
+            clear_folder(_out_folder(config))
+            raise pytest.UsageError(str(error)) from None
+        config.stash[_BOARDS] = lab.addresses if lab else {}
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    node.workerinput["kernproof_boards"] = node.config.stash.get(_BOARDS, None)
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    if config.getoption("kernproof_hardware_map"):
+        # Build by build, so that a program is flashed once.
+        items.sort(key=lambda item: item.station if isinstance(item, _GroupItem) else -1)
+
+
 def pytest_collection_finish(session: pytest.Session) -> None:
     for item in session.items:
         if isinstance(item, _GroupItem):
@@ -165,11 +193,13 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_make_scheduler(config: pytest.Config, log: Any) -> Any:
-    """Keeps a kernel's items with one worker, so that no reference is computed and no batch is run twice."""
+    """Keeps a board's items, or else a kernel's, with one worker, so that nothing is computed or run twice."""
     from xdist.scheduler import LoadScopeScheduling
 
     class ByKernel(LoadScopeScheduling):  # type: ignore[misc]
         def _split_scope(self, nodeid: str) -> str:
+            if config.getoption("kernproof_hardware_map") and _ON_BOARD in nodeid:
+                return nodeid.rpartition(_ON_BOARD)[2]
             return nodeid.rsplit("::", 1)[0] if nodeid.count("::") > 2 else nodeid
 
     return ByKernel(config, log) if config.getoption("dist") == "load" else None

@@ -34,9 +34,9 @@ def firmware_options(command: Command) -> Command:
     )(command)
     for option in reversed(OPTIONS):
         text = option.help + " Repeatable." * option.repeatable
-        command = click.option(
-            option.flag, option.name, metavar=option.metavar, type=option.type, multiple=option.repeatable, help=text
-        )(command)
+        value: dict[str, Any] = {"metavar": option.metavar, "type": option.type, "multiple": option.repeatable}
+        form = {"is_flag": True} if option.type is bool else value
+        command = click.option(option.flag, option.name, help=text, **form)(command)
     return command
 
 

@@ -5,9 +5,10 @@ import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -44,23 +45,56 @@ def _run_task(task: Any) -> Any:
         os._exit(1)
 
 
-def spread(work: Callable[[Task], Answer], tasks: Iterable[Task], jobs: int) -> Generator[Answer, None, None]:
-    """Yields answers as they come. Workers are forked, so `work` may be a closure; `tasks` may be endless."""
-    if jobs == 1:
-        yield from map(work, tasks)
-        return
+@contextmanager
+def _pool(work: Callable[[Any], Any], jobs: int) -> Iterator[ProcessPoolExecutor]:
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (work,))
-    waiting = iter(tasks)
-    running: set[Future[Answer]] = set()
     try:
-        while running := running | {pool.submit(_run_task, task) for task in islice(waiting, 2 * jobs - len(running))}:
-            finished, running = wait(running, return_when=FIRST_COMPLETED)
-            for future in finished:
-                yield future.result()
+        yield pool
     except BrokenProcessPool:
         raise KernproofError("A worker process was killed. If memory is short, use a smaller -j.") from None
     finally:
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
         pool.shutdown(cancel_futures=True)
+
+
+def spread(work: Callable[[Task], Answer], tasks: Iterable[Task], jobs: int) -> Generator[Answer, None, None]:
+    """Yields answers as they come. Workers are forked, so `work` may be a closure; `tasks` may be endless."""
+    if jobs == 1:
+        yield from map(work, tasks)
+        return
+    waiting = iter(tasks)
+    running: set[Future[Answer]] = set()
+    with _pool(work, jobs) as pool:
+        while running := running | {pool.submit(_run_task, task) for task in islice(waiting, 2 * jobs - len(running))}:
+            finished, running = wait(running, return_when=FIRST_COMPLETED)
+            for future in finished:
+                yield future.result()
+
+
+def spread_lanes(work: Callable[[Task], Answer], lanes: Sequence[Iterable[Task]]) -> Generator[Answer, None, None]:
+    """Like `spread`, with a worker for each lane. An error ends its own lane, and is raised when all have ended."""
+    if len(lanes) == 1:
+        yield from map(work, lanes[0])
+        return
+    errors: list[KernproofError] = []
+    running: dict[Future[Answer], tuple[ProcessPoolExecutor, Iterator[Task]]] = {}
+
+    def submit_next(pool: ProcessPoolExecutor, waiting: Iterator[Task]) -> None:
+        for task in islice(waiting, 1):
+            running[pool.submit(_run_task, task)] = pool, waiting
+
+    with ExitStack() as pools:
+        for lane in lanes:
+            submit_next(pools.enter_context(_pool(work, 1)), iter(lane))
+        while running:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                pool, waiting = running.pop(future)
+                try:
+                    yield future.result()
+                    submit_next(pool, waiting)
+                except KernproofError as error:
+                    errors.append(error)
+    if errors:
+        raise KernproofError("\n".join(map(str, errors)))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from kernproof.boards.lab import Lab, open_lab
 from kernproof.engine.plugins import load_kernels
 from kernproof.engine.settings import Settings, as_arguments, check_stack_bytes
 from kernproof.engine.shards import Shard
@@ -30,6 +31,13 @@ from kernproof.toolchain.tools import GCC
 def _content_hash(library: Library) -> str:
     files = [library.root / name for name in (*library.headers, *library.source_files())]
     return digest([digest(path.read_bytes()) for path in files if path.is_file()])
+
+
+def lab_of(settings: Settings) -> Lab | None:
+    if settings.hardware_map is None:
+        return None
+    wanted = (settings.targets, settings.attributes, settings.stack_bytes)
+    return open_lab(settings.hardware_map, *wanted, settings.mass_erase, settings.served_boards)
 
 
 class Session:
@@ -63,7 +71,13 @@ class Session:
             return kernel.library.on_top_of(self.cmsis_nn) if kernel.library.uses == CMSIS_NN else kernel.library
         return self.cmsis_nn if kernel.library == CMSIS_NN else self._own_kernels
 
+    @functools.cached_property
+    def _lab(self) -> Lab | None:
+        return lab_of(self.settings)
+
     def _runners(self) -> list[tuple[Target, Runner]]:
+        if self._lab:
+            return self._lab.runners
         settings = self.settings
         targets = dict.fromkeys(
             resolve_target(cpu, settings.attributes) for cpu in settings.targets or default_targets()
@@ -98,6 +112,8 @@ class Session:
             target = station.build.target.name
             reasons |= {(kernel.name, target): "absent" for kernel in self.kernels if not station.workshop.has(kernel)}
             reasons |= {(name, target): "not covered" for name in self._uncovered(station)}
+        for platform, _ in self._lab.left_out if self._lab else ():
+            reasons["*", platform] = "board left out"
         return [{"kernel": kernel, "target": target, "reason": reason} for (kernel, target), reason in reasons.items()]
 
     def _describe_build(self, build: Build) -> dict[str, Any]:

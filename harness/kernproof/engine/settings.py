@@ -33,6 +33,10 @@ class Settings:
     )
     seed: int = _option("--seed", "S", "Selects the random cases. Default: 0.", 0, int)
     shard: str | None = _option("--shard", "I/N", "Only the I-th of N shares of the run.", None)
+    hardware_map: str | None = _option("--hardware-map", "FILE", "Flash and use these boards in place of QEMU.", None)
+    mass_erase: bool = _option("--allow-mass-erase", "", "Unlock a locked chip, which erases all of it.", False, bool)
+    # Where another process of this run holds the boards, by their ids.
+    served_boards: dict[str, str] | None = field(default=None, hash=False)
     # The project's choice of kernels for the built-in suite, where no --kernel is given.
     suite: tuple[str, ...] = ()
     strict: bool = False
@@ -79,6 +83,9 @@ def settings_from(values: dict[str, Any], start: Path = Path(), **more: Any) -> 
     given = {option.name: values.get(option.name) for option in OPTIONS}
     chosen: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
     chosen = {name: value for name, value in chosen.items() if value not in (None, ())} | more
+    if "hardware_map" in chosen:
+        # The project's targets are for QEMU. Here the boards decide.
+        chosen.setdefault("targets", ())
     if project := chosen.get("project") or find_project(start):
         stored = project_settings(Path(project), OPTIONS, _CHECKS, chosen.keys())
         chosen = stored | chosen | {"project": str(project), "strict": stored["strict"] or chosen.get("strict", False)}

@@ -60,13 +60,22 @@ class Station:
         self._defects = defects
         self._strict = strict
         self._reproduced: dict[Defect, bool] = {}
+        # Minimal cases that could not be run: a board was too small, or was lost.
+        self._untried: dict[Defect, Result] = {}
 
     @functools.cached_property
     def _shared_kernels(self) -> list[Kernel]:
-        return list(filter(self.workshop.can_call, self._kernels)) if self.runner.platform.cases else []
+        return list(filter(self.workshop.can_call, self._kernels))
 
     def image_kernels(self, kernel: Kernel) -> list[Kernel]:
-        return self._shared_kernels if kernel in self._shared_kernels else [kernel]
+        kernels, platform = self._shared_kernels if kernel in self._shared_kernels else [kernel], self.runner.platform
+        # Where cases lie behind the program, it leaves them half of the flash if it can.
+        while not platform.cases and kernels[1:]:
+            if self.workshop.image(kernels, platform).cases.size >= platform.code.size // 2:
+                break
+            middle = len(kernels) // 2
+            kernels = kernels[:middle] if kernel in kernels[:middle] else kernels[middle:]
+        return kernels
 
     def image_for(self, kernel: Kernel) -> Image:
         return self.workshop.image(self.image_kernels(kernel), self.runner.platform)
@@ -89,6 +98,8 @@ class Station:
 
     def check(self, trials: Sequence[Trial], *, excuse: bool = True) -> list[Result | None]:
         """A result for each trial, or None for a generated case that this release has no feature for."""
+        if self.driver.gone and excuse:
+            raise KernproofError(self.driver.gone.detail)
         results: list[Result | None] = []
         queues: dict[Image, list[_Job]] = {}
         for trial in trials:
@@ -175,6 +186,8 @@ class Station:
             trial = Trial(defect.case)
             (result,) = self.check([trial], excuse=False)
             _, job = self._plan(trial)
+            if result and job and result["outcome"] in ("skipped", "error"):
+                self._untried[defect] = result
             shown = [item for item in result["findings"] if item["kind"] == defect.kinds[0]] if result else []
             self._reproduced[defect] = bool(job and any(self._describes(defect, job, item) for item in shown))
         return self._reproduced[defect]
@@ -183,13 +196,18 @@ class Station:
         return defect.describes(job.trial.case, job.call.facts, self.build.path, item)
 
     def _apply_defects(self, job: _Job) -> None:
-        result, excused = job.result, not self._strict
+        result, excused, doubt = job.result, not self._strict, None
         for item in result["findings"]:
             known = (entry for entry in self._defects if self._describes(entry, job, item) and self.reproduces(entry))
             defect = next(known, None)
             if defect:
                 item["defect"] = defect.id
+            elif defect := next((entry for entry in self._untried if self._describes(entry, job, item)), None):
+                doubt = defect
             excused &= defect is not None and (defect.kinds == ("over-read",) or not job.trial.own)
-        if excused:
+        if excused and doubt:
+            why = self._untried[doubt]["reason"]
+            _settle(result, "error", f"This may be the known defect {doubt.id}, whose own case did not run: {why}")
+        elif excused:
             # With a reason, the case ran out of room before all its values were checked.
             result["outcome"] = "skipped" if "reason" in result else "known"

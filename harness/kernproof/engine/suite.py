@@ -5,7 +5,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kernproof.engine.pool import spread
+from kernproof.engine.pool import spread, spread_lanes
 from kernproof.engine.session import Session
 from kernproof.engine.trial import Trial
 from kernproof.errors import DomainError, UnsupportedError
@@ -103,7 +103,20 @@ class Suite:
             self._size(kernel) * len(indices),
         )
 
+    def _lanes(self) -> list[list[tuple[int, list[int]]]]:
+        """One for each board. It goes build by build, so that a program is flashed once."""
+        lanes: dict[str, list[tuple[int, list[int]]]] = {}
+        for index, station in enumerate(self.session.stations):
+            lanes.setdefault(station.runner.key, []).extend(
+                (position, [index])
+                for position, kernel in enumerate(self.session.kernels)
+                if index in self.station_indices(kernel)
+            )
+        return list(lanes.values())
+
     def run(self, jobs: int) -> Generator[Delivery, None, None]:
+        if any(station.runner.exclusive for station in self.session.stations):
+            return spread_lanes(self._deliver, self._lanes())
         kernels = self.session.kernels
         # A kernel stays with one worker, which computes its references once, unless that leaves cores idle.
         shares = -(-jobs // max(len(kernels), 1))

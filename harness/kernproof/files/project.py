@@ -14,7 +14,7 @@ from kernproof.files.toml import parse_toml
 OWN_KERNEL_KEYS = ("sources", "headers", "include", "cflags", "kernels")
 # A setting's key is its flag, but for these.
 _KEYS = {"targets": "targets", "defines": "defines", "plugins": "plugins", "kernels": "select"}
-_FLAGS_ONLY = ("project", "shard")
+_FLAGS_ONLY = ("project", "shard", "hardware_map", "mass_erase")
 _HAS_SETTINGS = re.compile(r"""^[ \t\[]*(?:tool\s*\.\s*)?["']?kernproof["']?\s*[].=]""", re.MULTILINE)
 _URL = re.compile(r"\w+://|[\w.-]+@[\w.-]+:")
 
