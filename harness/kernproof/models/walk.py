@@ -10,7 +10,7 @@ import numpy as np
 from kernproof.errors import DomainError
 from kernproof.models.graph import Layer, Model, Tensor
 from kernproof.models.host import host_output
-from kernproof.models.layers import arithmetic, moving, weighted
+from kernproof.models.layers import arithmetic, moving, recurrent, weighted
 from kernproof.models.scales import NoKernelError
 from kernproof.models.step import Plan, Step, Use, Values
 from kernproof.spec.api import Api
@@ -24,6 +24,8 @@ PLANNERS: dict[str, Callable[[Step], Plan]] = {
     "TRANSPOSE_CONV": weighted.transpose_convolution,
     "FULLY_CONNECTED": weighted.fully_connected,
     "BATCH_MATMUL": weighted.batch_matmul,
+    "SVDF": recurrent.svdf,
+    "UNIDIRECTIONAL_SEQUENCE_LSTM": recurrent.lstm,
     **dict.fromkeys(("AVERAGE_POOL_2D", "MAX_POOL_2D"), arithmetic.pool),
     "ADD": arithmetic.add,
     "MUL": arithmetic.multiply,
