@@ -27,7 +27,7 @@ enum side { BEFORE, AFTER, INSIDE };
 static struct buffer {
     uint8_t *slot_start, *start, *slot_end;
     uint32_t size;
-    int32_t requested;
+    int32_t requested, expected;
     uint32_t touched;
     uint16_t slack[2];
     bool guarded[2];
@@ -43,7 +43,8 @@ void rt_buffers_begin_case(const struct rt_case *next)
     current_step = 0;
     for (uint32_t i = 0; i < test->buffer_count; i++) {
         const uint32_t size = test->buffers[i].size;
-        buffers[i] = (struct buffer){.size = size, .requested = (int32_t)size};
+        buffers[i] = (struct buffer){.size = size};
+        buffers[i].requested = buffers[i].expected = (int32_t)size;
     }
 }
 
@@ -70,10 +71,17 @@ void *rt_buffer(int32_t index)
 void rt_request_size(int32_t index, int32_t bytes)
 {
     if (index >= 0) {
-        buffers[index].requested = bytes;
+        buffers[index].requested = buffers[index].expected = bytes;
         if (test->buffers[index].flags & RT_SIZED_ON_TARGET) {
             buffers[index].size = (uint32_t)bytes;
         }
+    }
+}
+
+void rt_expect_size(int32_t index, int32_t bytes)
+{
+    if (index >= 0) {
+        buffers[index].expected = bytes;
     }
 }
 
@@ -93,6 +101,12 @@ bool rt_buffers_check_sizes(void)
             rt_report((struct rt_event){
                 .kind = RT_EVENT_BAD_SIZE, .buffer = (uint8_t)i, .offset = buffers[i].requested});
             return false;
+        }
+        if (buffers[i].expected != buffers[i].requested) {
+            rt_report((struct rt_event){.kind = RT_EVENT_SIZES_DIFFER,
+                                        .buffer = (uint8_t)i,
+                                        .offset = buffers[i].expected,
+                                        .detail = (uint32_t)buffers[i].requested});
         }
     }
     return true;

@@ -25,6 +25,8 @@ enum rt_event_kind {
     RT_EVENT_DEPENDS,  /* `detail` has the RT_POISON bits that change the result */
     RT_EVENT_NO_ROOM,  /* needs `offset` bytes of RAM and there are `detail` */
     RT_EVENT_BAD_SIZE, /* a getter answered `offset` for `buffer` */
+
+    RT_EVENT_SIZES_DIFFER, /* the getter for host tools answered `offset`, the target's `detail` */
 };
 
 struct rt_event {

@@ -30,6 +30,8 @@ extern const uint32_t rt_program_features;
 void *rt_buffer(int32_t index);
 int32_t rt_buffer_size(int32_t index);
 void rt_request_size(int32_t index, int32_t bytes);
+/* After rt_request_size: what a host tool is told for the same buffer. */
+void rt_expect_size(int32_t index, int32_t bytes);
 
 typedef void (*rt_function)(void);
 rt_function rt_checked(rt_function callee);

@@ -39,6 +39,7 @@ class EventKind(enum.IntEnum):
     DEPENDS = 7
     NO_ROOM = 8
     BAD_SIZE = 9
+    SIZES_DIFFER = 10
 
 
 class Frame(NamedTuple):

@@ -15,6 +15,7 @@ from kernproof.spec.library import CMSIS_NN, Library
 from kernproof.spec.operator import Kernel
 from kernproof.toolchain.cmsis_nn import PATH_MACROS
 from kernproof.toolchain.compiler import Build
+from kernproof.toolchain.host_getters import HostGetters, build_host_getters, counterparts
 from kernproof.toolchain.objects import compile_library
 from kernproof.toolchain.reach import CallGraph, Reach
 
@@ -89,9 +90,19 @@ class Workshop:
         reaches = {kernel.name: self.reach(kernel) for kernel in kernels if self.has(kernel)}
         return {name: reach.code_bytes for name, reach in reaches.items() if reach}
 
+    def _linked(self, kernels: Sequence[Kernel]) -> dict[Library, list[Path]]:
+        return {part: self.objects(part) for kernel in kernels for part in self._library_of(kernel).linked()}
+
+    def host_getters(self, kernels: Sequence[Kernel]) -> HostGetters:
+        wanted: dict[str, str] = {}
+        for kernel in kernels:
+            wanted |= counterparts(self.api(kernel), self.build.path, (g.name for g in self.binding(kernel).getters))
+        return build_host_getters(self.build, self._linked(kernels), wanted)
+
     def image(self, kernels: Sequence[Kernel], platform: Platform) -> Image:
         key = (tuple(kernels), platform)
         if key not in self._images:
-            libraries = {part: self.objects(part) for kernel in kernels for part in self._library_of(kernel).linked()}
-            self._images[key] = link_image(self.build, platform, list(map(self.binding, kernels)), libraries)
+            host = self.host_getters(kernels)
+            bindings = [self.binding(kernel).with_host_getters(host.symbols) for kernel in kernels]
+            self._images[key] = link_image(self.build, platform, bindings, self._linked(kernels), host.objects)
         return self._images[key]

@@ -1,6 +1,7 @@
 """Matches an operator's named arguments to a prototype. One binding serves all of a kernel's cases."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,8 @@ class Getter:
     name: str
     column: str
     arguments: tuple[str, ...]
+    # The symbol of the getter that host tools call in its place, if the image has one.
+    host: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,9 @@ class Binding:
     arguments: tuple[str, ...]
     getter_structs: tuple[Struct, ...]
     getters: tuple[Getter, ...]
+
+    def with_host_getters(self, symbols: Mapping[str, str]) -> "Binding":
+        return replace(self, getters=tuple(replace(getter, host=symbols.get(getter.name)) for getter in self.getters))
 
 
 @dataclass

@@ -121,13 +121,18 @@ def _program_object(build: Build, bindings: Sequence[Binding], libraries: Sequen
 
 
 def link_image(
-    build: Build, platform: Platform, bindings: Sequence[Binding], libraries: Mapping[Library, Sequence[Path]]
+    build: Build,
+    platform: Platform,
+    bindings: Sequence[Binding],
+    libraries: Mapping[Library, Sequence[Path]],
+    more_objects: Sequence[Path] = (),
 ) -> Image:
     """`libraries` maps each library that the kernels come from to its objects."""
     objects = [
         _program_object(build, bindings, list(libraries)),
         *_runtime_objects(build, platform),
         *(path for paths in libraries.values() for path in paths),
+        *more_objects,
     ]
     script = render("link.ld.j2", platform=platform, null_guard_bytes=NULL_GUARD_BYTES)
     flags = [*build.link_flags, "-nostartfiles", "--specs=nosys.specs", "-Wl,--gc-sections,-z,noexecstack"]

@@ -8,6 +8,7 @@ from kernproof.program.locate import locate
 from kernproof.program.table import Row
 from kernproof.protocol import Event, EventKind
 from kernproof.runners.base import Stopped
+from kernproof.toolchain.host_getters import SUFFIXES
 from kernproof.verdict.finding import Finding, finding
 
 _ADDRESS_VALID = 1 << 7 | 1 << 15
@@ -113,6 +114,15 @@ def _finding(image: Image, row: Row, event: Event) -> Finding | None:
         case EventKind.BAD_SIZE:
             buffer = row.buffers[event.buffer]
             return finding("scratch-size", f"{buffer.getter} gave a size of {event.offset}", buffer=buffer.name)
+        case EventKind.SIZES_DIFFER:
+            buffer = row.buffers[event.buffer]
+            message = (
+                f"{buffer.getter} gives {event.detail} bytes on the target, but "
+                f"{buffer.getter}{SUFFIXES[image.build.path]}, built as plain C, gives a host tool {event.offset}"
+            )
+            return finding(
+                "scratch-size", message, buffer=buffer.name, target_bytes=event.detail, host_bytes=event.offset
+            )
     return None
 
 
