@@ -15,6 +15,9 @@ Array = NDArray[Any]
 Shape = tuple[int, ...]
 
 MAX_TENSOR_ELEMENTS = 1 << 24
+MAX_MACS = 1 << 30
+# A reference may copy all that its windows see.
+MAX_WINDOW_ELEMENTS = 1 << 26
 _SHORT_WORD, _LONG_WORD = np.dtype("<u2"), np.dtype("<u8")
 
 
@@ -30,6 +33,11 @@ def check_tensor_size(key: str, shape: Shape) -> None:
         raise DomainError(
             key, f"a tensor of shape {list(shape)} has over {MAX_TENSOR_ELEMENTS:,} elements. Use a smaller one."
         )
+
+
+def check_work(key: str, factors: Shape, most: int = MAX_MACS) -> None:
+    if math.prod(factors) > most:
+        raise DomainError(key, f"the case takes {math.prod(factors):,} steps, and the limit is {most:,}. Shrink it.")
 
 
 class Data:

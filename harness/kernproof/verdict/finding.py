@@ -42,6 +42,8 @@ class Result(TypedDict):
     macs: int | None
     # Why a case was skipped, or could not be checked.
     reason: NotRequired[str]
+    # The index of the model's layer that the case comes from.
+    layer: NotRequired[int]
     # Fuzzing lists one result for each cause, and says how many runs it stands for on each target.
     cause: NotRequired[str]
     occurrences: NotRequired[dict[str, int]]
