@@ -3,10 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from kernproof.reports.record import CHECKED, WORST_FIRST, Record, cost_of
+from kernproof.reports.record import CHECKED, Record, cost_of, peak
 from kernproof.verdict.finding import Result
 
 NOT_CHECKED = "not checked"
+# A layer may take several calls, and is not checked unless all are.
+_WORST_FIRST = ("fail", "error", "skipped", "known", "pass")
 _CHANGE_VALUES = ("mismatch", "uninitialised")
 
 
@@ -68,16 +70,16 @@ def _row(layer: dict[str, Any], results: list[Result], reason: str) -> LayerRow:
     identity = (layer["index"], layer["operator"], layer.get("kernel"))
     if not results:
         return LayerRow(*identity, NOT_CHECKED, layer.get("reason") or reason)
-    worst = min(results, key=lambda result: WORST_FIRST.index(result["outcome"]))
+    worst = min(results, key=lambda result: _WORST_FIRST.index(result["outcome"]))
     kinds = dict.fromkeys(item["kind"] for result in results for item in result["findings"])
     return LayerRow(
         *identity,
         verdict=worst["outcome"],
         note=", ".join(kinds) or worst.get("reason", ""),
         diverges=any(kind in kinds for kind in _CHANGE_VALUES),
-        cost=cost_of(worst),
-        scratch_bytes=worst["scratch_bytes"],
-        stack_bytes=worst["stack_bytes"],
+        cost=sum(cost_of(result) or 0 for result in results) or None,
+        scratch_bytes=peak(results, "scratch_bytes"),
+        stack_bytes=peak(results, "stack_bytes"),
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -11,18 +12,45 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from kernproof.verdict.finding import OUTCOMES, Result
 
 FORMAT = 1
-WORST_FIRST = ("fail", "error", "known", "pass", "skipped")
+RESULTS = "results.json"
 CHECKED = ("pass", "known", "fail")
+# What a merged record keeps of each run that went into it.
+_PART_KEYS = ("command", "started", "kernproof", "seed", "strict", "shard", "plan", "complete")
 
 
 def cost_of(result: Result) -> int | None:
     """Cycles where they were counted, or else instructions."""
     return result["instructions"] if result["cycles"] is None else result["cycles"]
+
+
+def peak(results: Iterable[Result], key: Literal["stack_bytes", "scratch_bytes"]) -> int | None:
+    return max((size for result in results if (size := result[key]) is not None), default=None)
+
+
+def mark_of(result: Result) -> str:
+    """The outcome, with `known` told apart into a mere `over-read` and anything `harmful`."""
+    if result["outcome"] != "known":
+        return result["outcome"]
+    return "over-read" if {item["kind"] for item in result["findings"]} == {"over-read"} else "harmful"
+
+
+def cell_of(result: Result) -> tuple[str, str, str, str]:
+    return result["kernel"], result["build"], result["runner"], mark_of(result)
+
+
+def natural_order(name: str) -> list[str]:
+    """Sorts cortex-m7 before cortex-m33."""
+    return [piece.zfill(12) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]
+
+
+def shard_plan(part: Mapping[str, Any]) -> tuple[object, ...]:
+    """Equal for the shards of one run."""
+    return part["shard"][1], part.get("seed"), part.get("plan"), part.get("runner_kinds")
 
 
 def _launcher() -> list[str]:
@@ -71,6 +99,46 @@ class Record:
             stations.setdefault((result["build"], result["runner"]), []).append(result)
         builds = list(self.run["builds"])
         return {key: stations[key] for key in sorted(stations, key=lambda key: (builds.index(key[0]), key[1]))}
+
+    @property
+    def parts(self) -> list[dict[str, Any]]:
+        """How each run in this record was made. There are several once records are merged."""
+        kinds = ", ".join(sorted({str(runner.get("kind")) for runner in self.run["runners"].values()}))
+        own = {key: self.run[key] for key in _PART_KEYS if key in self.run}
+        return self.run.get("parts") or [own | {"runner_kinds": kinds}]
+
+    @property
+    def missing_shards(self) -> list[str]:
+        """As I/N."""
+        present: dict[tuple[Any, ...], set[int]] = {}
+        for part in self.parts:
+            if "shard" in part:
+                present.setdefault(shard_plan(part), set()).add(part["shard"][0])
+        return [
+            f"{number}/{total}"
+            for (total, *_), numbers in present.items()
+            for number in range(1, total + 1)
+            if number not in numbers
+        ]
+
+    @property
+    def library_hashes(self) -> dict[str, str]:
+        library = self.run["library"]
+        main = {str(library.get("name")): str(library.get("content_hash"))} if library else {}
+        return main | dict(self.run.get("other_libraries", {}))
+
+    @property
+    def is_fuzzing(self) -> bool:
+        return "fuzz" in self.run or "fuzzed" in self.run
+
+    @property
+    def fuzzed(self) -> list[dict[str, Any]]:
+        return list(self.run.get("fuzzed", ()))
+
+    def add_fuzzed(self, runs: Mapping[tuple[str, str, str, str], int]) -> None:
+        """Counts of runs that are not listed, by their `cell_of`."""
+        keys = ("kernel", "build", "runner", "mark")
+        self.run["fuzzed"] = [dict(zip(keys, cell, strict=True)) | {"runs": runs[cell]} for cell in sorted(runs)]
 
     @property
     def checked(self) -> int:

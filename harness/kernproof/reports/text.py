@@ -4,21 +4,55 @@ import json
 import shlex
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from kernproof.reports.record import Record
-from kernproof.verdict.finding import Finding, Result
+from kernproof.reports.record import Record, natural_order
+from kernproof.verdict.finding import Finding, Result, occurrences
 
 MAX_EXPLAINED = 10
+# Keys that only the results of models or of fuzzing have, with their labels.
+PATH_KEYS = {"case_file": "case file", "reproducer": "reproducer"}
+_EXTRAS = {"layer": "layer", "depends_on": "depends on", **PATH_KEYS}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Collection[str], most: int = 3) -> str:
+    """The first few names, and how many more there are."""
+    words = list(names) if len(names) <= most + 1 else [*list(names)[:most], f"{len(names) - most:,} more"]
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def replay_prefix(build: str, runner: str, run: dict[str, Any]) -> str:
+    arguments = [*run["builds"][build]["arguments"], *run["runners"][runner].get("arguments", ())]
+    strict = ["--strict"] if run.get("strict") else []
+    return shlex.join([*run.get("launcher", ["kernproof"]), "run", *arguments, *strict, "--case"])
 
 
 def replay_command(result: Result, run: dict[str, Any]) -> str:
     """A command to paste, which runs this case alone."""
-    arguments = [*run["builds"][result["build"]]["arguments"], *run["runners"][result["runner"]].get("arguments", ())]
-    strict = ["--strict"] if run.get("strict") else []
     case = json.dumps(result["case"], ensure_ascii=False)
-    return shlex.join([*run.get("launcher", ["kernproof"]), "run", *arguments, *strict, "--case", case])
+    return f"{replay_prefix(result['build'], result['runner'], run)} {shlex.quote(case)}"
+
+
+def case_text(result: Result) -> str:
+    pairs = (item for item in result["case"].items() if item[0] != "kernel")
+    return ", ".join(f"{key}: {json.dumps(value, ensure_ascii=False):.80}" for key, value in pairs)
+
+
+def problem(result: Result) -> str:
+    """What went wrong, in one line."""
+    messages = [f"{item['kind']}: {item['message']}" for item in result["findings"]]
+    return "; ".join(messages) or (result.get("reason") or result["outcome"]).partition("\n")[0]
+
+
+def extras(result: Result) -> dict[str, Any]:
+    """Further facts about a result, by their labels. Paths are relative to the folder of results."""
+    facts = {label: result.get(key) for key, label in _EXTRAS.items()}
+    return {label: value for label, value in facts.items() if value is not None}
 
 
 def _wrapped(text: str, indent: str) -> list[str]:
@@ -28,7 +62,7 @@ def _wrapped(text: str, indent: str) -> list[str]:
 def _finding_lines(item: Finding, run: dict[str, Any]) -> Iterator[str]:
     yield f"  {item['kind']}: {item['message']}"
     for element in item.get("first", ()):
-        labels = [f"{axis.lower()}=" for axis in item["axes"]] or [""] * len(element["index"])
+        labels = [f"{axis.lower()}=" for axis in item.get("axes", "")] or [""] * len(element["index"])
         index = ", ".join(f"{label}{position}" for label, position in zip(labels, element["index"], strict=False))
         actual = "never written" if element["actual"] is None else f"got {element['actual']}"
         yield f"    [{index}] expected {element['expected']}, {actual}"
@@ -41,16 +75,14 @@ def _finding_lines(item: Finding, run: dict[str, Any]) -> Iterator[str]:
 
 
 def explain(result: Result, run: dict[str, Any]) -> str:
-    case = ", ".join(
-        f"{key}: {json.dumps(value, ensure_ascii=False):.80}"
-        for key, value in result["case"].items()
-        if key != "kernel"
-    )
-    lines = [f"{result['outcome'].upper()} {result['kernel']} on {result['build']}", f"  case: {case}"]
-    if "reason" in result:
+    lines = [f"{result['outcome'].upper()} {result['kernel']} on {result['build']}", f"  case: {case_text(result)}"]
+    if result.get("reason"):
         lines.append(textwrap.indent(result["reason"], "  "))
     for item in result["findings"]:
         lines += _finding_lines(item, run)
+    if "occurrences" in result:
+        lines.append(f"  runs: {', '.join(f'{count:,} on {name}' for name, count in occurrences(result).items())}")
+    lines += [f"  {label}: {value}" for label, value in extras(result).items()]
     return "\n".join([*lines, f"  replay: {replay_command(result, run)}"])
 
 
@@ -58,7 +90,13 @@ def symptom(result: Result) -> tuple[object, ...]:
     """Equal for results that look like one fault."""
     findings = [item for item in result["findings"] if "defect" not in item] or result["findings"]
     signs = {(item["kind"], item.get("buffer"), item.get("function"), item.get("defect")) for item in findings}
-    return result["kernel"], result["build"], result["outcome"], result.get("reason"), frozenset(signs)
+    details = (result["outcome"], result.get("reason"), result.get("cause"))
+    return result["kernel"], result["build"], *details, frozenset(signs)
+
+
+def smallest(results: Iterable[Result]) -> Result:
+    """Ties go by the seed, so that the choice does not depend on how a run was sharded."""
+    return min(results, key=lambda result: (result["macs"] or result["elements"] or 0, str(result["case"].get("seed"))))
 
 
 def explain_all(results: Iterable[Result], run: dict[str, Any]) -> str:
@@ -69,11 +107,17 @@ def explain_all(results: Iterable[Result], run: dict[str, Any]) -> str:
         alike.setdefault(key, []).append(result)
     sections = []
     for group in list(alike.values())[:MAX_EXPLAINED]:
-        smallest = min(group, key=lambda result: result["macs"] or result["elements"] or 0)
-        sections.append(explain(smallest, run) + (f"\n  and {len(group) - 1} more like it" if len(group) > 1 else ""))
+        more = f"\n  and {len(group) - 1} more like it" if len(group) > 1 else ""
+        sections.append(explain(smallest(group), run) + more)
     if len(alike) > MAX_EXPLAINED:
         sections.append(f"{len(alike) - MAX_EXPLAINED} more kinds of failure are in the results.")
     return "\n\n".join(sections)
+
+
+def defects_met(result: Result) -> set[str]:
+    """A result of fuzzing stands for the runs of its own cause, and of no other defect that it happens to show."""
+    names = {item["defect"] for item in result["findings"] if "defect" in item}
+    return {name for name in names if result.get("cause") in (None, f"known {name}")}
 
 
 def known_defect_lines(record: Record) -> list[str]:
@@ -81,15 +125,27 @@ def known_defect_lines(record: Record) -> list[str]:
     runs: Counter[str] = Counter()
     targets: dict[str, dict[str, None]] = {}
     for result in record.results:
-        for name in {item["defect"] for item in result["findings"] if "defect" in item}:
-            runs[name] += 1
-            targets.setdefault(name, {})[result["target"]] = None
+        for name in defects_met(result) if result["findings"] else ():
+            runs[name] += sum(occurrences(result).values())
+            targets.setdefault(name, {}).update(dict.fromkeys(occurrences(result)))
     defects = record.run.get("defects", {})
     return [
         f"  {defects[name]['kind']:<13} {name}: {defects[name]['title']} "
-        f"({runs[name]:,} on {', '.join(sorted(targets[name]))})"
+        f"({runs[name]:,} on {', '.join(sorted(targets[name], key=natural_order))})"
         for name in sorted(runs, key=lambda name: (defects[name]["kind"] == "over-read", name))
     ]
+
+
+def gap(record: Record) -> str | None:
+    """Why the record holds less than a whole run."""
+    missing = record.missing_shards
+    if not all(part.get("complete") for part in record.parts):
+        return "The run stopped early." if len(record.parts) == 1 else "One of the merged runs stopped early."
+    if "shard" in record.run:
+        return "This is only shard {}/{}: merge them all with `kernproof report`.".format(*record.run["shard"])
+    if missing:
+        return f"Shard {missing[0]} is missing." if len(missing) == 1 else f"Shards {listed(missing)} are missing."
+    return None if record.run.get("complete") else "The run stopped early."
 
 
 def verdict(record: Record) -> str:
@@ -99,21 +155,25 @@ def verdict(record: Record) -> str:
         f"{counts['skipped']:,} skipped, {counts['error']:,} errors"
     )
     if not record.run.get("complete"):
-        return f"The run stopped early. So far: {tally}."
+        return f"{gap(record)} So far: {tally}."
     if not record.checked and not counts["error"]:
         return f"Nothing was checked: {tally}. Check --kernel, --target and the library."
-    return f"{counts.total():,} runs: {tally}."
+    return f"{counts.total():,} runs: {tally}. {gap(record) or ''}".strip()
 
 
 def summary(record: Record) -> str:
     lines = []
     if known := known_defect_lines(record):
         lines += ["Known defects in this library:", *known]
-    skips = Counter(result.get("reason") for result in record.results if result["outcome"] == "skipped")
+    skips: Counter[str | None] = Counter()
+    for result in record.results:
+        if result["outcome"] == "skipped":
+            skips[result.get("reason")] += sum(occurrences(result).values())
     lines += [f"Skipped {count:,}: {reason}." for reason, count in skips.most_common(3)]
     for reason in ("absent", "not covered"):
-        names = sorted({entry["kernel"] for entry in record.not_checked if entry["reason"] == reason})
+        names = sorted({entry["kernel"] for entry in record.not_checked if entry["reason"] == reason} - {None})
         if names:
-            listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-            lines.append(f"{'Absent on some or all targets' if reason == 'absent' else 'Not covered'}: {listed}.")
+            lines.append(
+                f"{'Absent on some or all targets' if reason == 'absent' else 'Not covered'}: {listed(names)}."
+            )
     return "\n".join([*lines, verdict(record)])

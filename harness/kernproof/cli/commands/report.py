@@ -1,0 +1,53 @@
+"""kernproof report"""
+
+import os
+from pathlib import Path
+from typing import Any, cast
+
+import click
+
+from kernproof.errors import KernproofError
+from kernproof.reports.folder import HTML, clear_folder, write_folder, write_reports
+from kernproof.reports.merge import merge
+from kernproof.reports.record import RESULTS, Record
+from kernproof.reports.stored import read_record, results_file
+from kernproof.reports.text import PATH_KEYS, summary
+
+MERGED_FOLDER = Path("build/report")
+
+
+def _point_from(out: Path, record: Record, folder: Path) -> None:
+    """The files of a failure stay where they are, and their paths are relative to the folder of results."""
+    for result in cast(list[dict[str, Any]], record.results):
+        for key in PATH_KEYS:
+            if result.get(key):
+                result[key] = Path(os.path.relpath(folder / result[key], out)).as_posix()
+
+
+@click.command("report")
+@click.argument("places", type=click.Path(path_type=Path), nargs=-1, required=True, metavar="DIR...")
+@click.option(
+    "--out", type=click.Path(path_type=Path), metavar="DIR", help=f"Default: the one DIR, or else {MERGED_FOLDER}."
+)
+def command(places: tuple[Path, ...], out: Path | None) -> int:
+    """Write the reports again from stored results. Several folders merge."""
+    files = [results_file(place) for place in places]
+    out = out or (files[0].parent if len(files) == 1 else MERGED_FOLDER)
+    stored = out / RESULTS
+    in_place = any(file.resolve() == stored.resolve() for file in files)
+    if in_place and len(files) > 1:
+        raise KernproofError(f"The merged results would replace {stored}, which is one of them. Choose another --out.")
+    if len(files) == 1 and files[0].parent.resolve() == out.resolve() and stored.exists() and not in_place:
+        raise KernproofError(f"The report of {files[0]} would replace that of {stored}. Choose another --out.")
+    sources = [(str(place), read_record(file)) for place, file in zip(places, files, strict=True)]
+    for file, (_, record) in zip(files, sources, strict=True):
+        _point_from(out, record, file.parent)
+    record = merge(sources) if len(sources) > 1 or sources[0][1].missing_shards else sources[0][1]
+    if in_place:
+        write_reports(record, out)
+    else:
+        clear_folder(out)
+        write_folder(record, out)
+    click.echo(summary(record))
+    click.echo(f"Report: {out / HTML}")
+    return record.exit_status

@@ -1,0 +1,149 @@
+"""A comparison in words, for a terminal and as Markdown."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kernproof.reports import markdown
+from kernproof.reports.comparison import Change, Comparison, Shift
+from kernproof.reports.facts import subject
+from kernproof.reports.text import case_text, counted, explain, gap, smallest, symptom
+from kernproof.verdict.finding import Result
+
+_MAX_EXPLAINED = 5
+_MAX_TERMINAL_ROWS = 25
+
+
+@dataclass(frozen=True)
+class _Table:
+    title: str
+    headings: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+def obstacle(comparison: Comparison) -> str | None:
+    """Why the absence of a regression would prove nothing."""
+    new = comparison.new
+    if missing := gap(new):
+        return f"NEW is not a whole run. {missing}"
+    if new.counts["error"]:
+        return f"{counted(new.counts['error'], 'run')} of NEW could not be made. See its report, and run it again."
+    if not new.checked or not comparison.overlaps:
+        return "OLD and NEW checked no case in common. Give both runs the same --target, --kernel and cases."
+    return None
+
+
+def exit_status(comparison: Comparison) -> int:
+    return 1 if comparison.regressed else 2 if obstacle(comparison) else 0
+
+
+def _state(result: Result | None) -> str:
+    if result is None:
+        return "not listed"
+    kinds = ", ".join(dict.fromkeys(item["kind"] for item in result["findings"]))
+    return result["outcome"] + (kinds and f" ({kinds})")
+
+
+def _case(result: Result) -> str:
+    return str(result["case"].get("name") or case_text(result))
+
+
+def _change_table(title: str, changes: list[Change]) -> _Table:
+    groups: dict[tuple[str, ...], list[Result]] = {}
+    for change in changes:
+        result = change.new or change.old
+        assert result
+        key = (result["kernel"], result["build"], f"{_state(change.old)} -> {_state(change.new)}")
+        groups.setdefault(key, []).append(result)
+    rows = [(*key, f"{len(results):,}", _case(smallest(results))) for key, results in sorted(groups.items())]
+    return _Table(f"{title}: {len(changes):,}", ("Kernel", "Build", "Change", "Cases", "Smallest"), rows)
+
+
+def _shift_table(title: str, shifts: list[Shift]) -> _Table:
+    rows = [
+        (
+            *(shift.kernel, shift.build, shift.measure),
+            f"{shift.old:,} -> {shift.new:,}" + f" ({shift.percent:+.1f}%)" * math.isfinite(shift.percent),
+            *((f"{shift.cases:,}", _case(shift.result)) if shift.result else ("", "")),
+        )
+        for shift in shifts
+    ]
+    return _Table(f"{title}: {len(rows):,}", ("Kernel", "Build", "Measure", "Largest change", "Cases", "In"), rows)
+
+
+def _tables(comparison: Comparison) -> list[_Table]:
+    beyond = f"by more than {comparison.threshold:g}%"
+    tables = [
+        _change_table("New failures", comparison.failures),
+        _shift_table(f"Costs that rose {beyond}", comparison.shifts(up=True)),
+        _change_table("Cases no longer run", comparison.lost),
+        _change_table("New cases with a known defect that OLD did not meet", comparison.newly_met),
+        _change_table("Fixes", comparison.fixes),
+        _shift_table(f"Costs that fell {beyond}", comparison.shifts(up=False)),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def _explanations(comparison: Comparison) -> list[str]:
+    alike: dict[tuple[object, ...], list[Result]] = {}
+    for change in comparison.failures:
+        assert change.new
+        kernel, _build, *signs = symptom(change.new)
+        alike.setdefault((kernel, *signs), []).append(change.new)
+    return [explain(smallest(group), comparison.new.run) for group in list(alike.values())[:_MAX_EXPLAINED]]
+
+
+def _notes(comparison: Comparison) -> Iterator[str]:
+    old, new, tally = comparison.old, comparison.new, comparison.tally
+    yield f"OLD: {subject(old)}"
+    yield f"NEW: {subject(new)}"
+    if comparison.libraries_differ:
+        yield "The libraries differ in content."
+    yield from (f"{before} is compared with {after}." for after, before in comparison.builds.items() if before != after)
+    if missing := gap(old):
+        yield f"OLD is not a whole run. {missing}"
+    if old.is_fuzzing or new.is_fuzzing:
+        yield (
+            "Fuzzing lists only its distinct failures. One that is no longer listed may not be fixed: "
+            "run its case file to see."
+        )
+    if not comparison.costs_compare:
+        yield "Costs are not compared, since only one of the runs was instrumented for coverage."
+    yield (
+        f"{counted(tally['common'], 'listed run')} in common, of which {tally['still fail']:,} still fail and "
+        f"{tally['still known']:,} still meet known defects. {tally['added']:,} are only in NEW."
+    )
+
+
+def _verdict(comparison: Comparison) -> str:
+    status = ("No regression", "Regression", "No verdict")[exit_status(comparison)]
+    fixes, costs = len(comparison.fixes), len(comparison.shifts(up=True))
+    tally = (
+        f"{counted(len(comparison.failures), 'new failure')}, {counted(costs, 'higher cost')}, "
+        f"{fixes:,} {'fix' if fixes == 1 else 'fixes'}, {counted(len(comparison.lost), 'case')} no longer run"
+    )
+    return f"{status}: {tally}."
+
+
+def _aligned(table: _Table) -> str:
+    rows = [table.headings, *table.rows[:_MAX_TERMINAL_ROWS]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    rest = len(table.rows) - _MAX_TERMINAL_ROWS
+    return "\n".join([table.title, *lines, *[f"  and {counted(rest, 'more row')}"] * (rest > 0)])
+
+
+def as_text(comparison: Comparison) -> str:
+    tables = map(_aligned, _tables(comparison))
+    return "\n\n".join(["\n".join(_notes(comparison)), *_explanations(comparison), *tables, _verdict(comparison)])
+
+
+def as_markdown(comparison: Comparison) -> str:
+    blocks = [
+        "## kernproof compare",
+        f"**{_verdict(comparison)}** {markdown.text(obstacle(comparison) or '')}".strip(),
+        "\n".join(f"- {markdown.text(note)}" for note in _notes(comparison)),
+        *(f"### {table.title}\n\n{markdown.table(table.headings, table.rows, 60)}" for table in _tables(comparison)),
+        *map(markdown.fenced, _explanations(comparison)),
+    ]
+    return markdown.document(blocks, "See the output of the command.")
