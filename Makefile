@@ -16,6 +16,7 @@ test-board: setup
 	@ci/conformance.sh "--hardware-map=$$HARDWARE_MAP" $(ARGS)
 
 test: setup
+	@ci/test-tools.sh
 	$(BIN)/pytest -q -n auto --ignore tests/conformance $(ARGS)
 
 C_FILES = $(shell find firmware tests $(wildcard examples) -name '*.[ch]')

@@ -17,7 +17,7 @@ from kernproof.files.defects import read_defects
 from kernproof.runners.base import Runner
 from kernproof.runners.qemu import QemuRunner
 from kernproof.spec.library import CMSIS_NN, Library
-from kernproof.spec.operator import Kernel
+from kernproof.spec.operator import Case, Kernel
 from kernproof.spec.registry import KERNELS, matches, select_kernels
 from kernproof.storage import digest
 from kernproof.toolchain.cmsis_nn import describe_cmsis_nn, float_functions, open_cmsis_nn
@@ -51,6 +51,7 @@ class Session:
         self.defects = read_defects([Path(name) for name in settings.defect_files])
         self._own_kernels = open_own_kernels()
         self._whole_library = True
+        self.given_cases: Sequence[Case] = ()
 
     def narrow_to(self, kernels: Sequence[Kernel]) -> None:
         """For a run of given cases, before any station is used: build for these kernels alone."""
@@ -138,6 +139,12 @@ class Session:
         libraries = dict.fromkeys(self.library_of(kernel) for kernel in self.kernels if kernel.library != CMSIS_NN)
         return {library.name: _content_hash(library) for library in libraries}
 
+    def _plan(self) -> str:
+        """Equal for the shards of one run, so that those of different runs cannot stand in for each other."""
+        builds = sorted({station.build.key for station in self.stations})
+        cases = [(case.kernel.name, case.name, case.params) for case in self.given_cases]
+        return digest(sorted(kernel.name for kernel in self.kernels), builds, cases)
+
     def describe(self) -> dict[str, Any]:
         """The `run` of results.json."""
         return {
@@ -148,4 +155,4 @@ class Session:
             "seed": self.settings.seed,
             "strict": self.settings.strict,
             "defects": {defect.id: defect.summary() for defect in self.defects},
-        } | ({"shard": list(self.shard)} if self.shard.total > 1 else {})
+        } | ({"shard": list(self.shard), "plan": self._plan()} if self.shard.total > 1 else {})

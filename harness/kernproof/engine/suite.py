@@ -44,6 +44,7 @@ class Suite:
         self._own: dict[Kernel, dict[str, Case]] | None = None
         if cases is not None:
             session.narrow_to([case.kernel for case in cases])
+            session.given_cases = cases
             self._own = {kernel: {} for kernel in session.kernels}
             for index, case in enumerate(cases):
                 if case.kernel in self._own and session.shard.has(index):
