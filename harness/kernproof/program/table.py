@@ -96,7 +96,7 @@ def _words(binding: Binding, api: Api, call: Call) -> tuple[bytes, list[Buffer]]
         elif kind == "real":
             value = int(np.float32(value or 0).view(np.int32))
         else:
-            value = value.fields is not None
+            value = value is not None and value.fields is not None
         words.append(value)
     for position, buffer in sizes.items():
         words[position] = buffers.get(buffer, -1)
