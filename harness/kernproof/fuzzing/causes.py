@@ -30,8 +30,8 @@ class Cause(NamedTuple):
         return f"{self.kind} {self.detail}".strip()
 
 
-def gravest(findings: list[Finding]) -> Finding:
-    return min(findings, key=lambda item: list(_MARKS).index(item["kind"]))
+def _gravity(item: Finding) -> int:
+    return list(_MARKS).index(item["kind"])
 
 
 def causes_of(result: Result) -> list[Cause]:
@@ -39,12 +39,12 @@ def causes_of(result: Result) -> list[Cause]:
     if result["outcome"] in ("error", "skipped"):
         return [Cause(result["outcome"], re.sub(r"\b\d+(?:,\d+)*\b", "N", result["reason"]))]
     if new := [item for item in result["findings"] if "defect" not in item]:
-        item = gravest(new)
+        item = min(new, key=_gravity)
         return [Cause(item["kind"], " ".join(str(item[mark]) for mark in _MARKS[item["kind"]] if mark in item))]
     return [Cause("known", name) for name in dict.fromkeys(item["defect"] for item in result["findings"])]
 
 
 def findings_of(result: Result, cause: Cause) -> list[Finding]:
-    """The result's findings, without those that another known defect explains."""
+    """Those of the result's findings that go with this cause, gravest first."""
     defect = cause.detail if cause.kind == "known" else None
-    return [item for item in result["findings"] if item.get("defect") == defect]
+    return sorted((item for item in result["findings"] if item.get("defect") == defect), key=_gravity)

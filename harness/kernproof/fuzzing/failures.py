@@ -5,11 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from kernproof.engine.session import Session
+from kernproof.engine.station import Station
 from kernproof.engine.trial import Trial
-from kernproof.fuzzing.causes import Cause, causes_of
+from kernproof.fuzzing.blame import depends_on
+from kernproof.fuzzing.causes import Cause, causes_of, findings_of
 from kernproof.fuzzing.shrink import shrink
 from kernproof.fuzzing.simpler import Drawn
 from kernproof.fuzzing.tally import Sighting
+from kernproof.spec.operator import Case
 from kernproof.spec.registry import KERNELS
 from kernproof.verdict.finding import Result
 
@@ -52,6 +55,17 @@ def as_found(family: Sequence[Sighting]) -> list[Failure]:
     return [_failure(sightings[0].result, sightings) for sightings in alike.values()]
 
 
+def examine(
+    session: Session, station: Station, cause: Cause, case: Case, result: Result, draws: Sequence[int] = ()
+) -> tuple[Case, Result]:
+    """Shrinks a failure, and finds what it depends on unless it is excused."""
+    case, result = shrink(station, cause, case, result, draws)
+    if result["outcome"] == "fail":
+        result = result.copy()
+        result["depends_on"] = depends_on(session, station, case, findings_of(result, cause)[0])
+    return case, result
+
+
 def shrunk(session: Session, family: Sequence[Sighting]) -> list[Failure]:
     """A sighting joins a failure if the failure's shrunk case has that cause at the sighting's station too."""
     if family[0].cause.kind in ("error", "skipped"):
@@ -60,7 +74,7 @@ def shrunk(session: Session, family: Sequence[Sighting]) -> list[Failure]:
     while family:
         first, *others = family
         found = Drawn.replay(KERNELS[first.result["kernel"]], first.draws).case
-        case, result = shrink(session.stations[first.station], first.cause, found, first.result, first.draws)
+        case, result = examine(session, session.stations[first.station], first.cause, found, first.result, first.draws)
         trial, joined, family = Trial(case), [first], []
         for other in others:
             if first.cause.kind != "known":

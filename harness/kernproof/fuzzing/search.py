@@ -18,12 +18,13 @@ from kernproof.spec.operator import Kernel
 # A piece of work is long beside the start of an emulator, and short beside a user's patience.
 _SECONDS_PER_STATION = 1.0
 _FEWEST_CASES, _MOST_CASES = 16, 1500
+UNREACHED = "not reached"
 _UNSUPPORTED = "the case needs a feature that this release of the library lacks"
 
 
 def usable_jobs(session: Session, jobs: int) -> int:
     """A board takes orders from one process only."""
-    return 1 if any(getattr(station.runner, "exclusive", False) for station in session.stations) else jobs
+    return 1 if any(station.runner.exclusive for station in session.stations) else jobs
 
 
 class Search:
@@ -54,10 +55,20 @@ class Search:
             len(self._numbers(position)) * len(indices) for position, indices in enumerate(self.stations.values())
         )
 
+    def unreached(self, tally: Tally) -> list[dict[str, str]]:
+        """For `not_checked`: the kernels whose turn had not come when the run ended."""
+        missed = {
+            (kernel.name, self._session.stations[number].build.target.name): None
+            for position, kernel in enumerate(self._kernels)
+            if self._numbers(position) and not tally.cases[kernel.name]
+            for number in self.stations[kernel]
+        }
+        return [{"kernel": kernel, "target": target, "reason": UNREACHED} for kernel, target in missed]
+
     def _pieces(self, jobs: int) -> Iterator[tuple[int, range]]:
         """Kernels take turns, so that a run that is cut short has tried them all."""
         left = {position: self._numbers(position) for position in range(len(self._kernels))}
-        on_boards = usable_jobs(self._session, 2) == 1
+        on_boards = any(station.runner.exclusive for station in self._session.stations)
         first_size = 300 if self._count and not on_boards else _FEWEST_CASES
         while left := {position: numbers for position, numbers in left.items() if numbers}:
             for position, numbers in left.items():
@@ -101,7 +112,6 @@ class Search:
     def run(self, jobs: int) -> Generator[Tally, None, None]:
         """Yields the tally of each piece of work as it ends."""
         self._deadline = time.monotonic() + (self._seconds or math.inf)
-        jobs = usable_jobs(self._session, jobs)
         with closing(spread(self._work, self._pieces(jobs), jobs)) as answers:
             for position, seconds, tally in answers:
                 kernel = self._kernels[position]

@@ -1,6 +1,5 @@
 """kernproof fuzz"""
 
-import functools
 import math
 import time
 from contextlib import closing
@@ -14,52 +13,67 @@ from kernproof.engine.pool import spread
 from kernproof.engine.session import Session
 from kernproof.engine.settings import settings_from
 from kernproof.errors import KernproofError
+from kernproof.fuzzing.causes import findings_of
 from kernproof.fuzzing.failures import Failure, as_found, families, shrunk
-from kernproof.fuzzing.search import Search, usable_jobs
+from kernproof.fuzzing.search import UNREACHED, Search, usable_jobs
 from kernproof.fuzzing.tally import Tally
 from kernproof.reports.folder import clear_folder
 from kernproof.reports.record import Record
-from kernproof.reproducer.folder import clear_failures, write_case
+from kernproof.reproducer.folder import case_of, clear_failures, write_reproducer
 
 DEFAULT_SECONDS = 60
 # Where there is no terminal to redraw, a line this often shows that the run is alive.
 _SECONDS_BETWEEN_LINES = 10
 
 
-def _search(search: Search, jobs: int, tally: Tally) -> None:
-    started = last_line = time.monotonic()
-    with progress_bar() as progress, closing(search.run(jobs)) as pieces:
-        bar = progress.add_task("Fuzzing", total=search.planned())
-        for piece in pieces:
-            tally.absorb(piece)
-            now, runs = time.monotonic(), tally.counts.total()
-            state = f"{runs / (now - started):,.0f} a second, {tally.counts['fail']:,} failed"
-            progress.update(bar, completed=runs, description=f"Fuzzing ({state})")
-            if progress.disable and now - last_line > _SECONDS_BETWEEN_LINES:
-                click.echo(f"{runs:,} runs, {state}", err=True)
-                last_line = now
+class _Campaign:
+    """The stages of a run. Whatever they have learnt by the time of an interrupt can still be stored."""
 
+    def __init__(self, session: Session, search: Search, jobs: int, record: Record) -> None:
+        self._session, self._search, self._jobs, self._record = session, search, usable_jobs(session, jobs), record
+        self._tally = Tally()
+        self._shrunk: dict[int, list[Failure]] = {}
+        self._seconds = 0.0
 
-def _shrink_all(session: Session, tally: Tally, jobs: int, settled: dict[int, list[Failure]]) -> None:
-    found = families(tally.sightings.values())
-    work = functools.partial(lambda number: (number, shrunk(session, found[number])))
-    answers = spread(work, range(len(found)), max(1, min(usable_jobs(session, jobs), len(found))))
-    with progress_bar() as progress, closing(answers):
-        for number, failures in progress.track(answers, total=len(found), description="Shrinking"):
-            settled[number] = failures
+    def search(self) -> None:
+        started = last_line = time.monotonic()
+        with progress_bar() as progress, closing(self._search.run(self._jobs)) as pieces:
+            bar = progress.add_task("Fuzzing", total=self._search.planned())
+            for piece in pieces:
+                self._tally.absorb(piece)
+                now, counts = time.monotonic(), self._tally.counts
+                self._seconds = now - started
+                state = f"{counts.total() / self._seconds:,.0f} a second, {counts['fail']:,} failed"
+                progress.update(bar, completed=counts.total(), description=f"Fuzzing ({state})")
+                if progress.disable and now - last_line > _SECONDS_BETWEEN_LINES:
+                    click.echo(f"{counts.total():,} runs so far: {state}", err=True)
+                    last_line = now
+        if runs := self._tally.counts.total():
+            click.echo(f"Fuzzed for {self._seconds:.1f} s: {runs:,} runs, {runs / self._seconds:,.0f} a second.")
 
+    def shrink(self) -> None:
+        found = families(self._tally.sightings.values())
+        jobs = max(1, min(self._jobs, len(found)))
+        answers = spread(lambda number: (number, shrunk(self._session, found[number])), range(len(found)), jobs)
+        with progress_bar() as progress, closing(answers):
+            for number, failures in progress.track(answers, total=len(found), description="Shrinking"):
+                self._shrunk[number] = failures
 
-def _store(search: Search, tally: Tally, settled: dict[int, list[Failure]], record: Record, out: Path) -> None:
-    record.counts = tally.counts
-    record.add([], tally.runners)
-    record.run["fuzz"]["cases"] = {kernel.name: tally.cases[kernel.name] for kernel in search.stations}
-    for number, family in enumerate(families(tally.sightings.values())):
-        for failure in settled.get(number) or as_found(family):
-            record.results.append(failure.result)
-            if failure.result["findings"]:
-                write_case(
-                    failure.result, out, failure.cause.detail if failure.cause.kind == "known" else failure.cause.kind
-                )
+    def store(self, out: Path) -> None:
+        record, tally = self._record, self._tally
+        cases = {kernel.name: tally.cases[kernel.name] for kernel in self._search.stations}
+        record.run["fuzz"] = {"seconds": round(self._seconds, 3), "cases": cases}
+        record.counts = tally.counts
+        record.add([], tally.runners)
+        record.not_checked += self._search.unreached(tally)
+        found = enumerate(families(tally.sightings.values()))
+        failures = [failure for number, family in found for failure in self._shrunk.get(number) or as_found(family)]
+        record.results += [failure.result for failure in failures]
+        for failure in failures:
+            result, station = failure.result, self._session.stations[failure.station]
+            if failure.cause.kind not in ("error", "skipped"):
+                reported = findings_of(result, failure.cause)
+                write_reproducer(self._session, station, case_of(result), result, reported, record.run, out)
 
 
 @click.command("fuzz")
@@ -81,21 +95,15 @@ def command(
     session = Session(settings_from(options, strict=strict, channel="semihosting"))
     click.echo(f"Seed: {session.settings.seed}")
     build_all(session)
-    search, tally = Search(session, count, None if count else seconds or DEFAULT_SECONDS), Tally()
-    settled: dict[int, list[Failure]] = {}
+    search = Search(session, count, None if count else seconds or DEFAULT_SECONDS)
     with recording(session, out) as record:
-        record.run["fuzz"] = {}
-        started = time.monotonic()
+        campaign = _Campaign(session, search, jobs, record)
         try:
-            try:
-                _search(search, jobs, tally)
-            finally:
-                record.run["fuzz"]["seconds"] = spent = round(time.monotonic() - started, 3)
-                click.echo(
-                    f"{tally.counts.total():,} runs in {spent:.1f} s: {tally.counts.total() / spent:,.0f} a second."
-                )
+            campaign.search()
             if shrink:
-                _shrink_all(session, tally, jobs, settled)
+                campaign.shrink()
         finally:
-            _store(search, tally, settled, record, out)
+            campaign.store(out)
+    if unreached := {entry["kernel"] for entry in record.not_checked if entry["reason"] == UNREACHED}:
+        click.echo(f"{len(unreached):,} of {len(search.stations):,} kernels had no turn. Fuzz for longer.")
     return conclude(record, out)
