@@ -22,9 +22,9 @@ UNREACHED = "not reached"
 _UNSUPPORTED = "the case needs a feature that this release of the library lacks"
 
 
-def usable_jobs(session: Session, jobs: int) -> int:
-    """A board takes orders from one process only."""
-    return 1 if any(station.runner.exclusive for station in session.stations) else jobs
+def has_boards(session: Session) -> bool:
+    """A board takes orders from one process only, and is slow."""
+    return any(getattr(station.runner, "exclusive", True) for station in session.stations)
 
 
 class Search:
@@ -68,8 +68,7 @@ class Search:
     def _pieces(self, jobs: int) -> Iterator[tuple[int, range]]:
         """Kernels take turns, so that a run that is cut short has tried them all."""
         left = {position: self._numbers(position) for position in range(len(self._kernels))}
-        on_boards = any(station.runner.exclusive for station in self._session.stations)
-        first_size = 300 if self._count and not on_boards else _FEWEST_CASES
+        first_size = 300 if self._count and not has_boards(self._session) else _FEWEST_CASES
         while left := {position: numbers for position, numbers in left.items() if numbers}:
             for position, numbers in left.items():
                 if time.monotonic() > self._deadline:

@@ -60,7 +60,7 @@ class _Shrinker:
             batch, candidates = candidates[:size], candidates[size:]
             self._images_left -= 1
             results = self._station.check([Trial(candidate.form.case) for candidate in batch])
-            failing = []
+            failing: list[_Candidate] = []
             for candidate, result in zip(batch, results, strict=True):
                 if result and self._cause in causes_of(result):
                     if not failing:

@@ -15,7 +15,7 @@ from kernproof.engine.settings import settings_from
 from kernproof.errors import KernproofError
 from kernproof.fuzzing.causes import findings_of
 from kernproof.fuzzing.failures import Failure, as_found, families, shrunk
-from kernproof.fuzzing.search import UNREACHED, Search, usable_jobs
+from kernproof.fuzzing.search import UNREACHED, Search, has_boards
 from kernproof.fuzzing.tally import Tally
 from kernproof.reports.folder import clear_folder
 from kernproof.reports.record import Record
@@ -30,7 +30,8 @@ class _Campaign:
     """The stages of a run. Whatever they have learnt by the time of an interrupt can still be stored."""
 
     def __init__(self, session: Session, search: Search, jobs: int, record: Record) -> None:
-        self._session, self._search, self._jobs, self._record = session, search, usable_jobs(session, jobs), record
+        self._session, self._search, self._record = session, search, record
+        self._jobs = 1 if has_boards(session) else jobs
         self._tally = Tally()
         self._shrunk: dict[int, list[Failure]] = {}
         self._seconds = 0.0
