@@ -4,7 +4,14 @@ import itertools
 
 import numpy as np
 
-from kernproof.ops._quant import LAYER_PARAMETERS, check_layer, draw_layer, requantise_layer, seeded_weights, zero_point
+from kernproof.ops._quant import (
+    LAYER_PARAMETERS,
+    check_layer,
+    draw_layer,
+    layer_input,
+    requantise_layer,
+    seeded_weights,
+)
 from kernproof.ops._volume import EDGES_2D, EDGES_3D, Volume, draw_volume, tap_positions, volume_parameters
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output, Scratch
@@ -36,8 +43,7 @@ def check(case: Case) -> None:
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
     volume, letters = Volume.of(case), "DHW"[-len(case["filter"]) :]
-    zero = zero_point(case, data, "input_zero_point")
-    image = data.tensor("input", case["input"], np.int8, zero=zero)
+    image, zero = layer_input(case, data)
     weights = seeded_weights(case, data, (volume.out_channels, *case["filter"], volume.filter_shape[-1]))
     sums = convolve_volume(image.astype(np.int64) - zero, weights, volume)
     layer = requantise_layer(case, data, api, sums if "D" in letters else sums[:, 0])
