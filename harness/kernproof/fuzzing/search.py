@@ -24,7 +24,7 @@ _UNSUPPORTED = "the case needs a feature that this release of the library lacks"
 
 def has_boards(session: Session) -> bool:
     """A board takes orders from one process only, and is slow."""
-    return any(getattr(station.runner, "exclusive", True) for station in session.stations)
+    return any(station.runner.exclusive for station in session.stations)
 
 
 class Search:

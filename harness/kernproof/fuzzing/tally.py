@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kernproof.fuzzing.causes import Cause, causes_of
+from kernproof.reports.record import cell_of
 from kernproof.verdict.finding import Result
 
 
@@ -33,6 +34,8 @@ class Sighting:
 @dataclass
 class Tally:
     counts: Counter[str] = field(default_factory=Counter)
+    # The same runs, by their place in the matrix of a report.
+    cells: Counter[tuple[str, str, str, str]] = field(default_factory=Counter)
     # How many cases each kernel has had, on each of its stations.
     cases: Counter[str] = field(default_factory=Counter)
     sightings: dict[tuple[str, int, Cause], Sighting] = field(default_factory=dict)
@@ -47,6 +50,7 @@ class Tally:
 
     def count(self, result: Result, station: int, index: int, draws: list[int]) -> None:
         self.counts[result["outcome"]] += 1
+        self.cells[cell_of(result)] += 1
         if result["outcome"] != "pass":
             for cause in causes_of(result):
                 self._keep(Sighting(cause, station, result, index, draws))
@@ -55,5 +59,6 @@ class Tally:
         for sighting in other.sightings.values():
             self._keep(sighting)
         self.counts.update(other.counts)
+        self.cells.update(other.cells)
         self.cases.update(other.cases)
         self.runners |= other.runners

@@ -65,6 +65,7 @@ class _Campaign:
         cases = {kernel.name: tally.cases[kernel.name] for kernel in self._search.stations}
         record.run["fuzz"] = {"seconds": round(self._seconds, 3), "cases": cases}
         record.counts = tally.counts
+        record.add_fuzzed(tally.cells)
         record.add([], tally.runners)
         record.not_checked += self._search.unreached(tally)
         found = enumerate(families(tally.sightings.values()))
