@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kernproof.errors import DomainError, KernproofError, suggest
-from kernproof.files.document import parse_entries, read_entries
+from kernproof.files.document import parse_entries, read_entries, unquoted
 from kernproof.files.entry import Entry
 from kernproof.files.tensors import read_tensor
 from kernproof.spec.data import Array
@@ -57,7 +57,7 @@ def _tensor_path(data: Entry, name: str, folder: Path) -> str:
 
 def _case(entry: Entry, folder: Path, tensors: _Tensors) -> Case:
     kernel = _kernel(entry)
-    params = {key: value for key, value in entry.items() if key not in ("kernel", "name", "data")}
+    params = {key: unquoted(value) for key, value in entry.items() if key not in ("kernel", "name", "data")}
     data = entry.table("data", "{input: x.npy}")
     for name in data:
         if isinstance(data[name], list):

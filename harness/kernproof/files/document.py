@@ -11,9 +11,10 @@ from kernproof.errors import KernproofError
 from kernproof.files.entry import Entry
 from kernproof.files.text import as_text, read_text
 
-__all__ = ["Entry", "parse_entries", "read_entries"]
+__all__ = ["Entry", "parse_entries", "read_entries", "unquoted"]
 
 MAX_DEPTH = 32
+TOO_DEEP = f"values are nested over {MAX_DEPTH} deep. Check the brackets."
 # An alias counts as all the values that it stands for.
 MAX_VALUES = 1_000_000
 
@@ -44,10 +45,11 @@ def _joined_pair(match: re.Match[str]) -> str:
 
 
 def _as_yaml(text: str) -> str:
-    """Takes out what JSON files have and YAML lacks: comments, tabs and surrogate pairs. No line moves."""
+    """Takes out what YAML lacks: tabs, and JSON's comments and surrogate pairs. No line moves."""
     text = re.sub(r"(?m)^[ \t]+$", "", text)
     if not _STARTS_AS_JSON.match(text):
-        return text
+        # Among spaces, a tab's width would be a guess.
+        return text if re.search(r"(?m)^\t* ", text) else re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text)
     return _JSON_PIECE.sub(
         lambda match: _SURROGATE_PAIR.sub(_joined_pair, match[1]) if match[1] else " " + "\n" * match[0].count("\n"),
         text,
@@ -58,10 +60,16 @@ def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
 
 
+def unquoted(value: Any) -> Any:
+    """What the value, or each of a list, would be without its quotes."""
+    if isinstance(value, str):
+        return next((convert(value) for pattern, convert in _SCALARS if pattern.fullmatch(value)), value)
+    return list(map(unquoted, value)) if isinstance(value, list) else value
+
+
 def _scalar(event: Any) -> Any:
-    if event.tag.endswith(":str") if event.tag else event.style:
-        return event.value
-    return next((convert(event.value) for pattern, convert in _SCALARS if pattern.fullmatch(event.value)), event.value)
+    is_text = event.tag.endswith(":str") if event.tag else event.style
+    return event.value if is_text else unquoted(event.value)
 
 
 class _Builder:
@@ -103,7 +111,7 @@ class _Builder:
         self._values += values
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
-            raise self._error(event, f"values are nested over {MAX_DEPTH} deep. Check the brackets.")
+            raise self._error(event, TOO_DEEP)
         if self._values > MAX_VALUES:
             raise self._error(event, f"the file has over {MAX_VALUES:,} values, with aliases expanded. Split it.")
 
@@ -163,13 +171,15 @@ def _syntax_error(error: yaml.YAMLError, text: str, source: str) -> KernproofErr
     mark, opening = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
     lines = text.split("\n")
     line = min(mark.line if mark else 0, len(lines) - 1)
+    problem = getattr(error, "problem", None) or getattr(error, "reason", error)
+    if "nesting" in str(problem):
+        return KernproofError(f"{source}:{line + 1}: {TOO_DEEP}")
     if re.match(r" *\t", lines[line]):
         advice = "Indent with spaces, not tabs."
     elif opening and opening.line < line and re.search("flow|quoted", str(getattr(error, "context", ""))):
         advice = f"Look for a missing comma, bracket or quote from line {opening.line + 1} on."
     else:
         advice = "Check the indentation, and put text that has ': ' or starts with a symbol in quotes."
-    problem = getattr(error, "problem", None) or getattr(error, "reason", error)
     return KernproofError(f"{source}:{line + 1}: this is neither YAML nor JSON: {problem}. {advice}")
 
 

@@ -34,8 +34,8 @@ def _read(file: BinaryIO) -> Array:
     if dtype.kind not in "biuf":
         raise ValueError(f"holds {dtype!s:.40} values. Save an array of integers or floats.")
     count = math.prod(shape)
-    if min(shape, default=1) < 1 or count > MAX_TENSOR_ELEMENTS or len(shape) > 32:
-        raise ValueError(f"has shape {list(shape)!s:.80}. Give a tensor of 1 to {MAX_TENSOR_ELEMENTS:,} elements.")
+    if min(shape, default=0) < 0 or max((count, *shape)) > MAX_TENSOR_ELEMENTS or len(shape) > 32:
+        raise ValueError(f"has shape {list(shape)!s:.80}. Give a tensor of up to {MAX_TENSOR_ELEMENTS:,} elements.")
     stored = os.fstat(file.fileno()).st_size - file.tell()
     if stored < count * dtype.itemsize:
         raise ValueError(f"is cut short: it has {stored:,} of {count * dtype.itemsize:,} bytes. Save it again.")

@@ -31,7 +31,7 @@ def _decode(content: bytes) -> str:
 
 
 def as_text(content: str | bytes, source: str) -> str:
-    """With line feeds alone, and without the invisible characters that come with pasted text."""
+    """With line feeds alone, and without the invisible characters and code fences that come with pasted text."""
     if len(content) > MAX_FILE_BYTES:
         raise KernproofError(
             f"{source}:1: the file is over {MAX_FILE_BYTES >> 20} MiB. Split it, and keep tensors in .npy files."
@@ -41,6 +41,7 @@ def as_text(content: str | bytes, source: str) -> str:
     except UnicodeDecodeError:
         raise KernproofError(f"{source}:1: this is not a text file. Save it as UTF-8.") from None
     text = re.sub(r"\r*\n|\r", "\n", re.sub("[\ufeff\u200b\f]", "", text)).rstrip("\x00\x1a")
+    text = re.sub(r"(?m)^```\w*$", "", text.replace("\xa0", " "))
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise KernproofError(f"{source}:{line}: this is not text: it has the character {control[0]!r}. Check the file.")

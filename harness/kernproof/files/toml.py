@@ -5,7 +5,7 @@ import tomllib
 from typing import Any
 
 from kernproof.errors import KernproofError
-from kernproof.files.document import MAX_DEPTH
+from kernproof.files.document import MAX_DEPTH, TOO_DEEP
 from kernproof.files.entry import Entry
 
 _Keys = tuple[str, ...]
@@ -61,4 +61,4 @@ def parse_toml(text: str, source: str) -> Entry:
     except ValueError as error:
         raise _syntax_error(error, text, source) from None
     except RecursionError:
-        raise KernproofError(f"{source}:1: values are nested over {MAX_DEPTH} deep. Check the brackets.") from None
+        raise KernproofError(f"{source}:1: {TOO_DEEP}") from None

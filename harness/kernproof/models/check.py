@@ -11,7 +11,7 @@ import numpy as np
 import yaml
 
 from kernproof.engine.session import Session
-from kernproof.errors import DomainError, KernproofError, UnsupportedError
+from kernproof.errors import DomainError, KernproofError
 from kernproof.files.tensors import read_tensor
 from kernproof.models.graph import Model, Tensor
 from kernproof.models.tflite_file import read_model
@@ -74,28 +74,21 @@ class ModelCheck:
         if not any(item.calls for item in self._layers):
             raise _nothing_to_check(path, self._layers)
 
-    def _obstacle(self, case: Case, is_last: bool) -> str:
-        """A feature that the last resort lacks will show as a skip, which saves computing its reference here."""
+    def _obstacle(self, case: Case) -> str:
         if case.kernel not in self._session.kernels:
             return "--kernel leaves it out"
-        workshop = next((item.workshop for item in self._session.stations if item.workshop.has(case.kernel)), None)
-        if workshop is None:
-            return f"{case.kernel.name} is absent from this library"
-        try:
-            if not is_last:
-                case.prepare(workshop.api(case.kernel))
-        except UnsupportedError as error:
-            return str(error)
-        return ""
+        is_present = any(station.workshop.has(case.kernel) for station in self._session.stations)
+        return "" if is_present else f"{case.kernel.name} is absent from this library"
 
     def _choose(self, item: LayerCases) -> None:
         """Leaves each call with the one case that this library can run, or the layer with none."""
         for cases in item.calls:
-            while cases and (obstacle := self._obstacle(cases[0], len(cases) == 1)):
-                item.reason = obstacle
+            while cases and (obstacle := self._obstacle(cases[0])):
                 del cases[0]
+            if not cases:
+                item.calls, item.reason = [], obstacle
+                return
             del cases[1:]
-        item.calls, item.reason = (item.calls, "") if all(item.calls) else ([], item.reason)
 
     def save_cases(self, out: Path) -> list[Case]:
         """Writes the tensors, and a case file that names them, under `out`."""

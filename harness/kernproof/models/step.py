@@ -19,7 +19,7 @@ class Use:
     kernel: str
     params: Params
     tensors: dict[str, Array]
-    # What TFLM called before the library had this kernel or this feature.
+    # What TFLM called before the library had this kernel.
     older: "Use | None" = None
 
 

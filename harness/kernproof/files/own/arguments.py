@@ -35,7 +35,7 @@ def _evaluate(compiled: Any, values: Mapping[str, Any]) -> Any:
 class Translation:
     def __init__(self, entry: Entry, base: Kernel, function: str, code: Code) -> None:
         self._entry, self._base, self._function = entry, base, function
-        self._follows_library, declared = code.library.uses is not None, code.declared
+        self._follows_library, self._declared = code.library.uses is not None, code.declared
         self._table = entry.table("arguments", '{ src = "input_data", height = "input_dims.h" }')
         self._arguments = _compile(entry, "arguments", self._table)
         self._status = entry.text("status", "")
@@ -45,13 +45,11 @@ class Translation:
             raise entry.error("scratch", "name the function that gives its size, or give the size in bytes, or false.")
         if "scratch" in entry:
             text = "0" if entry["scratch"] is False else entry.text("scratch")
-            if not text.isidentifier():
-                self._size = Expression(entry, "scratch", text)
-            elif text in declared or text.startswith("arm_"):
+            if text in self._declared or (text.isidentifier() and text.startswith("arm_")):
                 self._getter = text
             else:
-                raise entry.error("scratch", f"the headers declare no function '{text}'. {suggest(text, declared)}")
-        elif (conventional := f"{function}_get_buffer_size") in declared:
+                self._size = Expression(entry, "scratch", text)
+        elif (conventional := f"{function}_get_buffer_size") in self._declared:
             self._getter = conventional
 
     def _scratch(self, call: Call, api: Api) -> Scratch:
@@ -69,6 +67,9 @@ class Translation:
         if self._getter:
             scratch.getter, scratch.size = self._getter, None
         elif self._size:
+            if self._size.text.isidentifier() and (name := self._size.text) not in call.arguments:
+                problem = f"the headers declare no function '{name}'. {suggest(name, self._declared)}"
+                raise self._entry.error("scratch", problem)
             size = self._size.value(call.arguments)
             if not isinstance(size, int) or size < 0:
                 raise self._entry.error("scratch", f"it comes to {size!r:.60}. Give a number of bytes.")

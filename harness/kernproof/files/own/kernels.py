@@ -10,11 +10,11 @@ from kernproof.files.expressions import Expression
 from kernproof.files.own.arguments import Translation
 from kernproof.files.own.code import Code, read_code
 from kernproof.files.own.domain import Domain, read_needs, read_only
-from kernproof.files.project import read_project
+from kernproof.files.project import OWN_KERNEL_KEYS, read_project
 from kernproof.spec.draws import Draw
 from kernproof.spec.generate import draw_case
 from kernproof.spec.operator import Case, Kernel
-from kernproof.spec.registry import KERNELS, register
+from kernproof.spec.registry import KERNELS, register, select_kernels
 
 _KEYS = ("implements", "function", "arguments", "scratch", "status", "only", "needs")
 
@@ -42,6 +42,8 @@ def _as_need(expression: Expression) -> Callable[[Case], bool]:
 
 
 def _kernel(name: str, entry: Entry, code: Code) -> Kernel:
+    for key in sorted(entry.keys() & {*OWN_KERNEL_KEYS, "targets", "plugins", "defines", "cmsis-nn"}):
+        raise entry.error(key, "this key is for the whole project. Move it above the first kernel.")
     entry.allow_only(_KEYS)
     base, function = _base(entry), entry.text("function", name)
     if function not in code.declared:
@@ -77,17 +79,26 @@ def _kernel(name: str, entry: Entry, code: Code) -> Kernel:
     return kernel
 
 
-def register_own_kernels(path: Path) -> None:
-    project = read_project(path)
+def _register(project: Entry, root: Path) -> None:
     tables = project.table("kernels", "[kernels.my_function]")
     if not tables:
         for key in sorted(project.keys() & {"sources", "headers"}):
             raise project.error(key, "no kernel is named. Add a [kernels.NAME] table with `implements`.")
         return
-    code = read_code(project, path.parent.resolve())
+    code = read_code(project, root)
     for name in tables:
         kernel = _kernel(name, tables.table(name, '{ implements = "arm_avgpool_s8" }'), code)
         try:
             register(kernel)
         except KernproofError as error:
             raise tables.error(name, str(error)) from None
+
+
+def register_own_kernels(path: Path) -> None:
+    """After the plugins have registered theirs, because the project's `select` may name those."""
+    project = read_project(path)
+    _register(project, path.parent.resolve())
+    try:
+        select_kernels(project.texts("select"))
+    except KernproofError as error:
+        raise project.error("select", str(error)) from None

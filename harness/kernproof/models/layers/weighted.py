@@ -7,6 +7,9 @@ from kernproof.models.step import Plan, Step, Use
 from kernproof.spec.data import Array
 from kernproof.spec.operator import Params
 
+# In the schema's TensorType.
+_INT32 = 2
+
 
 def _quantisation(step: Step, source: int = 0) -> Params:
     zero_points = {"input_zero_point": zero_of(step.tensor(source)), "output_zero_point": zero_of(step.output)}
@@ -53,10 +56,10 @@ def convolution(step: Step) -> Plan:
     image, weights = step.value(0, 4), step.value(1, 4)
     groups = max(image.shape[3] // weights.shape[3], 1)
     params = _dilated_window(step, weights) | {"out_channels": len(weights), "groups": groups}
-    if not kernel.endswith("s16") or (step.has(2) and step.tensor(2).dtype == "int64"):
-        return Plan([_use(step, kernel, params, image, weights)])
-    use = _use(step, kernel, params | {"int32_bias": True}, image, weights)
-    return Plan([use if step.has(2) else replace(use, older=_use(step, kernel, params, image, weights))])
+    sums_are_narrow = step.tensor(2).dtype == "int32" if step.has(2) else step.option("QuantizedBiasType") == _INT32
+    if kernel.endswith("s16") and sums_are_narrow:
+        params["int32_bias"] = True
+    return Plan([_use(step, kernel, params, image, weights)])
 
 
 def depthwise(step: Step) -> Plan:

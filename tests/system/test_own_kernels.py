@@ -1,0 +1,103 @@
+"""The examples, from a user's own folder, against the installed wheel."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from support import ROOT, kernproof, kinds, read_results
+from support.wheel import install_wheel
+
+M4 = ("--target=cortex-m4", "-j1")
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return install_wheel(tmp_path_factory.mktemp("wheel"))
+
+
+def example(name, tmp_path, *edit):
+    """A copy of an example. `edit` is a file, and the old and new text."""
+    folder = shutil.copytree(ROOT / "examples" / name, tmp_path / "my project")
+    if edit:
+        text = (folder / edit[0]).read_text()
+        assert edit[1] in text
+        (folder / edit[0]).write_text(text.replace(*edit[1:]))
+    return folder
+
+
+def outcomes(folder):
+    return {(result["kernel"], result["outcome"]) for result in read_results(folder / "build/results")["results"]}
+
+
+def test_the_examples(wheel, tmp_path):
+    for name, kernel in (("own_kernel", "halve_image"), ("new_operator", "moving_sum_s16")):
+        folder = example(name, tmp_path / name)
+        done = kernproof("run", *M4, cwd=folder, env=wheel)
+        assert (done.returncode, outcomes(folder)) == (0, {(kernel, "pass")}), done.stderr
+
+    folder = example("drop_in_kernel", tmp_path)
+    command = [sys.executable, "-m", "pytest"]
+    done = subprocess.run(command, cwd=folder, env=wheel, capture_output=True, text=True)
+    assert (done.returncode, "4 passed" in done.stdout) == (0, True), done.stdout
+    assert outcomes(folder) == {("dense_s8", "pass")}
+    assert read_results(folder / "build/results")["run"]["library"]["name"] == "CMSIS-NN"
+    done = subprocess.run([*command, "-o", "addopts="], cwd=folder, env=wheel, capture_output=True, text=True)
+    assert (done.returncode, "Conformance needs its plugin" in done.stdout) == (2, True)
+
+    folder = example("own_kernel", tmp_path / "fuzz", "src/pool.c", "block < depth;", "block < depth && block < 8;")
+    done = kernproof("fuzz", "--count", 100, *M4, cwd=folder, env=wheel)
+    (result,) = read_results(folder / "build/results")["results"]
+    assert (done.returncode, result["case"]["input"]) == (1, [1, 2, 2, 12])
+    assert yaml.safe_load((folder / "build/results" / result["case_file"]).read_text()) == [result["case"]]
+    replay = shlex.split(done.stdout.partition("replay: ")[2].splitlines()[0])
+    assert kernproof(*replay[replay.index("run") :], cwd=folder, env=wheel).returncode == 1
+
+
+_COPY_H = """#include <stdint.h>
+enum { FINE = 7 };
+struct run { const int8_t *from; int count; };
+int copy(const struct run *run, int8_t *to, int8_t *work);
+int copy_room(int bytes);
+"""
+_COPY_C = """#include "copy.h"
+#include <string.h>
+int copy(const struct run *run, int8_t *to, int8_t *work)
+{
+    memcpy(to, memcpy(work, run->from, run->count), run->count);
+    return FINE;
+}
+"""
+_ROOM_S = ".syntax unified\n.thumb\n.global copy_room\n.type copy_room, %function\ncopy_room: bx lr\n"
+_COPY_TOML = """sources = ["*.c", "*.S"]
+headers = "copy.h"
+""" + "".join(
+    f"""[kernels.{name}]
+function = "copy"
+implements = "reshape"
+scratch = {scratch}
+status = "FINE"
+arguments.run = {{ from = "input", count = "total_size" }}
+arguments.to = "output"
+arguments.work = "scratch"
+arguments.bytes = "total_size"
+"""
+    for name, scratch in {"asks": '"copy_room"', "exact": '"total_size"', "short": '"total_size - 1"'}.items()
+)
+
+
+def test_scratch_structs_status_and_assembly(tmp_path):
+    for name, text in {"copy.h": _COPY_H, "copy.c": _COPY_C, "room.S": _ROOM_S, "kernproof.toml": _COPY_TOML}.items():
+        (tmp_path / name).write_text(text)
+    cases = "".join(f"- {{kernel: {name}, input: 9}}\n" for name in ("asks", "exact", "short"))
+    done = kernproof("run", "--case", cases, *M4, cwd=tmp_path)
+    assert done.returncode == 1, done.stderr
+    results = read_results(tmp_path / "build/results")["results"]
+    assert [("overwrite" in kinds(result), result["outcome"], result["scratch_bytes"]) for result in results] == [
+        (False, "pass", 9),
+        (False, "pass", 9),
+        (True, "fail", 8),
+    ]
