@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import Any
 
 from kernproof.reports.record import CHECKED, Record, mark_of
-from kernproof.verdict.finding import Result
+from kernproof.verdict.finding import Result, occurrences
 
 MEASURES = {"instructions": "instructions", "cycles": "cycles", "stack_bytes": "stack", "scratch_bytes": "scratch"}
 CODE_SIZE = "code size"
@@ -153,6 +153,7 @@ class Comparison:
             before == "pass"
             or _kinds(new) - _kinds(old)
             or _kinds(new, unexplained=True) - _kinds(old, unexplained=True)
+            or (after == "fail" and occurrences(new).keys() - occurrences(old).keys())
             or ((before, after) == ("known", "fail") and not self.new.run.get("strict"))
         ):
             self.failures.append(change)

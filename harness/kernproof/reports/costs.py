@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from kernproof.reports.case_index import CaseIndex
 from kernproof.reports.overview import Cell, Column, Overview
-from kernproof.reports.record import cost_of, mark_of, peak
+from kernproof.reports.record import CHECKED, cost_of, mark_of, peak
 from kernproof.verdict.finding import Result
 
 
@@ -33,17 +33,26 @@ class KernelCosts:
 
 
 def _measured(cell: Cell, index: CaseIndex) -> dict[int, Result]:
-    """By case. A run with wrong values may have left work out, and a shrunk case is not typical."""
-    right = (item for item in cell.results if mark_of(item) in ("pass", "over-read") and "occurrences" not in item)
-    return {index.number(result): result for result in right if cost_of(result) and result["elements"]}
+    """By case. A run with wrong values may have left work out, and a refused call has done none."""
+    return {
+        index.number(result): result
+        for result in cell.results
+        if mark_of(result) in ("pass", "over-read")
+        and cost_of(result)
+        and result["elements"]
+        and "refused" not in result["case"]
+        and "cause" not in result
+    }
 
 
 def _kernel_costs(overview: Overview, kernel: str, index: CaseIndex) -> KernelCosts | None:
     cells = dict(zip(overview.columns, overview.matrix[kernel], strict=True))
     measured = {column: _measured(cell, index) for column, cell in cells.items()}
-    if not any(measured.values()):
+    # What fuzzing lists is shrunk, and says nothing of a kernel's usual needs.
+    if not any(item["outcome"] in CHECKED and "cause" not in item for cell in cells.values() for item in cell.results):
         return None
-    shared = set.intersection(*(set(results) for results in measured.values() if results))
+    numbers = [set(results) for results in measured.values() if results]
+    shared = set.intersection(*numbers) if numbers else set()
     per_mac = all(result["macs"] for results in measured.values() for result in results.values())
     costs = []
     for column, cell in cells.items():

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from xml.sax.saxutils import escape, quoteattr
+from html import escape
 
 from kernproof.reports.case_index import CaseIndex
 from kernproof.reports.overview import Cell, Column, Overview
@@ -23,8 +23,8 @@ def _totals(outcomes: Counter[str]) -> str:
 
 
 def _attribute(text: str) -> str:
-    """Without the quotes, so that pieces can be joined."""
-    return quoteattr(text, {'"': "&quot;"})[1:-1]
+    """A parser would turn plain line breaks and tabs into spaces."""
+    return escape(text).replace("\n", "&#10;").replace("\r", "&#13;").replace("\t", "&#9;")
 
 
 class _Writer:
@@ -42,7 +42,7 @@ class _Writer:
         if result["outcome"] == "known":
             names = dict.fromkeys(item["defect"] for item in result["findings"] if "defect" in item)
             kind, message = "known", f"Known defect {', '.join(names)}"
-        text = escape(explain(result, self._overview.run)) if id(result) in self._explained else ""
+        text = escape(explain(result, self._overview.run), quote=False) if id(result) in self._explained else ""
         return f'<{element} type="{_attribute(kind)}" message="{_attribute(message)}">{text}</{element}>'
 
     def suite(self, kernel: str, column: Column, cell: Cell) -> Iterator[str]:

@@ -62,7 +62,7 @@ def _place_under(key: str, entry: dict[str, Any], table: dict[str, dict[str, Any
 
 def _best_coverage(one: Any, other: Any) -> Any:
     """Totals do not say which branches were taken, so the higher of two is all that is certain."""
-    if one is None or other is None:
+    if not (isinstance(one, dict) and isinstance(other, dict)):
         return one or other
     merged = {}
     for key in one | other:

@@ -1,5 +1,6 @@
 """A record, arranged once for every format: the verdict, the matrix, and the failures grouped."""
 
+import functools
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
@@ -82,9 +83,13 @@ class Group:
 
     results: list[Result] = field(default_factory=list)
 
-    @property
+    @functools.cached_property
     def example(self) -> Result:
-        return smallest(self.results)
+        """The smallest of those that are wrong in the usual region of the output, which the very smallest may lack."""
+        by_region: dict[str, list[Result]] = {}
+        for result in self.results:
+            by_region.setdefault(str([item.get("region") for item in result["findings"]]), []).append(result)
+        return smallest(by_region[max(sorted(by_region), key=lambda region: len(by_region[region]))])
 
     @property
     def runs(self) -> int:
@@ -142,7 +147,10 @@ class Overview:
             cell.fuzzed = True
         for cells in self.matrix.values():
             for cell in cells:
-                cell.runs.update(mark_of(item) for item in cell.results if not (cell.fuzzed and "occurrences" in item))
+                uncounted = (
+                    [item for item in cell.results if "occurrences" not in item] if cell.fuzzed else cell.results
+                )
+                cell.runs.update(map(mark_of, uncounted))
                 # A user's case for an absent kernel is skipped, and absence is the reason to show.
                 if cell.mark == "absent" and cell.runs.keys() == {"skipped"}:
                     cell.runs.clear()
@@ -237,6 +245,9 @@ class Overview:
         limits = [gap(record) or ""]
         if counts["error"]:
             limits.append(f"{counted(counts['error'], 'run')} could not be made.")
+        diverging = [table.first_divergence for table in self.layers if table.first_divergence]
+        if diverging:
+            limits.insert(0, f"The first to diverge is {min(diverging, key=lambda row: row.index).label}.")
         if counts["fail"]:
             kernels = self._kernels_with("fail")
             failed = (column for column, *cells in self._by_column() if any(cell.mark == "fail" for cell in cells))

@@ -16,6 +16,7 @@ MAX_GROUPS = 400
 _SHOWN = ("kind", "message", "defect", "axes", "first", "picture")
 _MARK_NUMBERS = {name: number for number, name in enumerate(MARKS)}
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_spell = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def _script_json(value: object) -> str:
@@ -59,7 +60,7 @@ class _Packer:
 
     def _field(self, key: str, value: object) -> str:
         if (spelling := (key, repr(value))) not in self._field_numbers:
-            text = json.dumps({key: value}, ensure_ascii=False)[1:-1]
+            text = f"{_spell(key)}: {value if type(value) is int else _spell(value)}"
             self._field_numbers[spelling] = str(self.fields.number(_script_json(text)))
         return self._field_numbers[spelling]
 

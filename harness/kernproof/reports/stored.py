@@ -9,19 +9,27 @@ from kernproof.errors import KernproofError
 from kernproof.reports.record import FORMAT, RESULTS, Record
 from kernproof.verdict.finding import OUTCOMES
 
-# A shape is a type, a tuple of types, a list of one shape, or a mapping. In a mapping, `str` stands for any key, and
-# a key that ends in "?" may be missing. Keys that a shape does not name are let through: later releases may add them.
+# A shape is a type, a tuple of types, a list or a mapping. A list of one shape may have any length. In a mapping, `str`
+# stands for any key, and a key that ends in "?" may be missing. Other keys pass, since later releases may add them.
 _MAYBE_INT = (int, type(None))
 _MAYBE_TEXT = (str, type(None))
-_TALLY = {"lines": [int], "branches": [int]}
-_PART = {"command?": str, "started?": str, "seed?": int, "complete?": bool, "shard?": [int], "plan?": str}
+_PAIR = [int, int]
+_TALLY = {"lines": _PAIR, "branches": _PAIR, "missed?": [int]}
+_PART = {"command?": str, "started?": str, "seed?": int, "complete?": bool, "shard?": _PAIR, "plan?": str}
 _HEAD = {
     "run": {
         **_PART,
         "library": dict,
         "other_libraries?": {str: str},
         "builds": {
-            str: {"target": str, "compiler": str, "flags": [str], "arguments": [str], "code_bytes?": {str: int}}
+            str: {
+                "target": str,
+                "path?": str,
+                "compiler": str,
+                "flags": [str],
+                "arguments": [str],
+                "code_bytes?": {str: int},
+            }
         },
         "runners": {str: {"detectors?": [str], "arguments?": [str]}},
         "defects?": {str: {"title": str, "kind": str, "cause": str, "workaround": _MAYBE_TEXT}},
@@ -53,7 +61,7 @@ _FINDING = {
     "function?": _MAYBE_TEXT,
     "axes?": str,
     "first?": [{"index": list, "expected": (int, float, str), "actual": (int, float, str, type(None))}],
-    "picture?": {"axes": [str], "size": [int], "borders": [[int]], "rows": [str]},
+    "picture?": {"axes": [str, str], "size": _PAIR, "borders": [_PAIR, _PAIR], "rows": [str]},
 }
 
 
@@ -62,7 +70,8 @@ class _DamageError(Exception):
 
 
 def _check(value: Any, shape: Any, place: str) -> None:
-    if not isinstance(value, type(shape) if isinstance(shape, dict | list) else shape):
+    fits = isinstance(value, type(shape) if isinstance(shape, dict | list) else shape)
+    if not fits or (isinstance(shape, list) and len(shape) not in (1, len(value))):
         raise _DamageError(f"{place or 'it'} cannot be {json.dumps(value):.40}")
     if isinstance(shape, list):
         for index, item in enumerate(value):
@@ -105,7 +114,7 @@ def _check_totals(record: Record) -> None:
         if entry["build"] not in record.run["builds"] or entry["runner"] not in record.run["runners"]:
             raise _DamageError("run.fuzzed has an unknown build or runner")
     for part in record.parts:
-        if "shard" in part and not (len(part["shard"]) == 2 and 1 <= part["shard"][0] <= part["shard"][1] < 10**6):
+        if "shard" in part and not 1 <= part["shard"][0] <= part["shard"][1] < 10**6:
             raise _DamageError(f"{part['shard']} is not a shard")
 
 

@@ -32,6 +32,7 @@ def _point_from(out: Path, record: Record, folder: Path) -> None:
 def command(places: tuple[Path, ...], out: Path | None) -> int:
     """Write the reports again from stored results. Several folders merge."""
     files = [results_file(place) for place in places]
+    sources = [(str(place), read_record(file)) for place, file in zip(places, files, strict=True)]
     out = out or (files[0].parent if len(files) == 1 else MERGED_FOLDER)
     stored = out / RESULTS
     in_place = any(file.resolve() == stored.resolve() for file in files)
@@ -39,7 +40,6 @@ def command(places: tuple[Path, ...], out: Path | None) -> int:
         raise KernproofError(f"The merged results would replace {stored}, which is one of them. Choose another --out.")
     if len(files) == 1 and files[0].parent.resolve() == out.resolve() and stored.exists() and not in_place:
         raise KernproofError(f"The report of {files[0]} would replace that of {stored}. Choose another --out.")
-    sources = [(str(place), read_record(file)) for place, file in zip(places, files, strict=True)]
     for file, (_, record) in zip(files, sources, strict=True):
         _point_from(out, record, file.parent)
     record = merge(sources) if len(sources) > 1 or sources[0][1].missing_shards else sources[0][1]

@@ -1,0 +1,105 @@
+"""Markdown and JUnit, read back by parsers, and the figures that all formats share."""
+
+import html
+import re
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+from kernproof.reports.case_index import CaseIndex
+from kernproof.reports.costs import kernel_costs
+from kernproof.reports.layers import layer_tables
+from kernproof.reports.overview import Overview
+from kernproof.reports.stored import read_record
+from support.records import AWKWARD_NAMES, FORMAT_1, invoke, model_run, named, sample, spoil, store, with_names
+
+
+def reported(document, folder):
+    invoke("report", store(document, folder))
+    return folder
+
+
+def rendered(path):
+    return MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(path.read_text())
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "status", "headline"),
+    [
+        (["pass"], "Pass", "3 runs of 2 kernels on 2 targets passed."),
+        (["pass", "known"], "Known defects", "showed no new failure, and met 1 known over-read."),
+        ([], "Fail", "arm_convolve_wrapper_s8 fails on cortex-m4 and cortex-m55, in 2 of 6 runs."),
+        (["skipped"], "Incomplete", "Nothing was checked."),
+    ],
+)
+def test_the_verdict(tmp_path, outcomes, status, headline):
+    overview = Overview(read_record(store(sample(*outcomes), tmp_path)))
+    assert overview.status == status
+    assert overview.headline.endswith(headline)
+
+
+def test_junit_has_a_test_for_each_run(tmp_path):
+    root = ElementTree.parse(reported(sample(), tmp_path) / "junit.xml").getroot()
+    totals = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+    assert [root.get(key) for key in totals] == ["8", "2", "0", "3"]
+    for node in (root, *root):
+        assert all(int(node.get(key)) == len(node.findall(f".//{tag}")) for key, tag in totals.items())
+    failure = root.find(".//testcase[@name='padded below [cortex-m4]']/failure")
+    assert "bottom border" in failure.get("message")
+    assert "replay: kernproof run --target cortex-m4 --case" in failure.text
+    assert root.find(".//skipped[@type='known']").get("message") == "Known defect mat-mult-reads-past-filter"
+
+
+def test_junit_never_gives_two_tests_one_name(tmp_path):
+    root = ElementTree.parse(reported(with_names(["same", "same"]), tmp_path) / "junit.xml")
+    names = [(test.get("classname"), test.get("name")) for test in root.iter("testcase")]
+    assert len(set(names)) == len(names) == 4
+
+
+def test_names_stay_text_in_junit_and_markdown(tmp_path):
+    reported(with_names([*AWKWARD_NAMES, "bell\a and half a pair \ud800", "two\nlines"]), tmp_path)
+    tests = {test.get("name") for test in ElementTree.parse(tmp_path / "junit.xml").iter("testcase")}
+    assert {f"{name} [cortex-m4]" for name in (*AWKWARD_NAMES, r"bell\u0007 and half a pair \ud800")} <= tests
+    page = rendered(tmp_path / "report.md")
+    cells = {html.unescape(cell) for cell in re.findall("<td>([^<]*)</td>", page)}
+    assert {*AWKWARD_NAMES, "two lines"} <= cells
+    assert not re.search(r"</?(script|img|a|em|s|!--)\b", page)
+
+
+def test_names_stay_text_in_a_comparison(tmp_path):
+    for name in AWKWARD_NAMES:
+        new = store(with_names([name]), tmp_path / "new")
+        invoke("compare", store(sample("pass"), tmp_path / "old"), new, "--markdown", tmp_path / "changes.md")
+        page = rendered(tmp_path / "changes.md")
+        assert name in map(html.unescape, re.findall("<td>([^<]*)</td>", page))
+        assert not re.search(r"</?(script|img|a|em|s)\b", page)
+
+
+def test_rates_are_over_the_cases_that_every_target_got_right(tmp_path):
+    document = sample()
+    named(document, "too large").update(outcome="pass", instructions=10**9, stack_bytes=999)
+    record = read_record(store(document, tmp_path))
+    convolution, pooling = kernel_costs(Overview(record), CaseIndex(record.results))
+    assert [cost.rate for cost in convolution.costs] == [24574 / 2700, 9700 / 2700]
+    assert [(cost.rate, cost.stack_bytes) for cost in pooling.costs] == [(2650 / 192, 999), (1206 / 192, 216)]
+    assert (pooling.cases, pooling.per) == (1, "MAC")
+
+
+def test_layers(tmp_path):
+    record = read_record(store(model_run(), tmp_path))
+    m4, _ = layer_tables(record)
+    assert [row.verdict for row in m4.rows] == ["pass", "not checked", "fail", "pass", "skipped"]
+    assert [row.cost for row in m4.rows] == [24574, None, 1392, 2650, None]
+    assert m4.rows[0].share == 24574 / (24574 + 1392 + 2650)
+    assert m4.verdict == "3 of 5 layers checked. The first to diverge is layer 2 (CONV_2D, arm_convolve_wrapper_s8)."
+    assert "The first to diverge is layer 2" in Overview(record).headline
+    assert "2 layers of the model" in Overview(record).left_out
+    assert layer_tables(read_record(FORMAT_1)) == []
+
+
+def test_a_layer_that_fails_with_right_values_does_not_diverge(tmp_path):
+    document = model_run()
+    spoil(named(document, "three by three"), like=("three by three", "cortex-m55"))
+    m4, _ = layer_tables(read_record(store(document, tmp_path)))
+    assert re.search(r"first to fail is layer 0 .*: over-read\. The first to diverge is layer 2", m4.verdict)
