@@ -15,7 +15,7 @@ from kernproof.verdict.finding import Finding
 # What a predicate may ask about a finding. Each is None where the finding has no such detail.
 FINDING_NAMES = (
     *("buffer", "side", "distance", "function", "status", "memory", "address"),
-    *("region", "unwritten", "largest_error"),
+    *("region", "unwritten", "largest_error", "host_bytes", "target_bytes"),
 )
 _FUNCTIONS = {"min": min, "max": max, "abs": abs}
 _SYNTAX = (
