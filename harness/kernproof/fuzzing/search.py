@@ -1,4 +1,4 @@
-"""Runs random cases. A case depends on the seed, its kernel and its number, and on nothing else."""
+"""Runs random cases. A case depends on the seed, its kernel and its number: never on who runs it, or when."""
 
 import math
 import sys
@@ -9,7 +9,7 @@ from contextlib import closing
 from kernproof.engine.pool import spread
 from kernproof.engine.session import Session
 from kernproof.engine.trial import Trial
-from kernproof.errors import KernproofError
+from kernproof.errors import KernproofError, UnsupportedError
 from kernproof.fuzzing.tally import Tally
 from kernproof.spec.draws import Draw
 from kernproof.spec.generate import draw_case
@@ -18,6 +18,7 @@ from kernproof.spec.operator import Kernel
 # A piece of work is long beside the start of an emulator, and short beside a user's patience.
 _SECONDS_PER_STATION = 1.0
 _FEWEST_CASES, _MOST_CASES = 16, 1500
+_ATTEMPTS = 20
 UNREACHED = "not reached"
 _UNSUPPORTED = "the case needs a feature that this release of the library lacks"
 
@@ -78,12 +79,26 @@ class Search:
                 left[position] = numbers[size:]
                 yield position, numbers[:size]
 
+    def _case(self, kernel: Kernel, index: int) -> tuple[list[int], Trial]:
+        """One that needs a feature that this release lacks is drawn again, so that a count is of real runs."""
+        workshop = self._session.stations[self.stations[kernel][0]].workshop
+        for attempt in range(_ATTEMPTS):
+            draw = Draw(f"fuzz/{kernel.name}/{self._session.settings.seed}/{index}/{attempt}", wide=True)
+            trial = Trial(draw_case(kernel, draw))
+            try:
+                trial.prepare(workshop.api(kernel), workshop.binding(kernel))
+            except UnsupportedError:
+                continue
+            except KernproofError:
+                pass  # Each station reports it.
+            break
+        return draw.record, trial
+
     def _draw(self, kernel: Kernel, numbers: range, tally: Tally) -> list[tuple[int, list[int], Trial]]:
         drawn = []
         for index in numbers:
-            draw = Draw(f"fuzz/{kernel.name}/{self._session.settings.seed}/{index}", wide=True)
             try:
-                drawn.append((index, draw.record, Trial(draw_case(kernel, draw))))
+                drawn.append((index, *self._case(kernel, index)))
             except KernproofError as error:
                 for number in self.stations[kernel]:
                     result = self._session.stations[number].blank_result({"kernel": kernel.name})
