@@ -82,10 +82,12 @@ def test_different_libraries_and_models_are_not_blended(tmp_path):
     fork["run"]["library"]["content_hash"] = "0" * 32
     own["run"]["other_libraries"], other_own["run"]["other_libraries"] = {"mine": "1"}, {"mine": "2"}
     model["run"]["model"] = {"file": "a.tflite", "layers": []}
+    # An earlier report must not pass for that of a merge that was refused.
+    merged(tmp_path, own, own)
     for other, words in [(fork, "different libraries: CMSIS-NN"), (other_own, "libraries: mine"), (model, "one model")]:
         with pytest.raises(KernproofError, match=words):
             merged(tmp_path, own, other)
-    assert not (tmp_path / "merged").exists()
+    assert list((tmp_path / "merged").iterdir()) == []
 
 
 def test_compilers_and_boards_get_columns_of_their_own(tmp_path):
@@ -106,6 +108,14 @@ def test_runners_of_one_name_that_differ_stay_apart(tmp_path):
     _, document = merged(tmp_path, sample("pass"), small)
     assert document["run"]["runners"]["cortex-m4 on qemu mps2-an386 (2)"]["stack_bytes"] == 256
     assert document["counts"]["pass"] == 5
+
+
+def test_runners_that_differ_only_in_passing_are_one(tmp_path):
+    documents = [sample("pass"), sample("pass")]
+    for document, channel, flashes in zip(documents, ("uart", "rtt"), (1, 2), strict=True):
+        document["run"]["runners"]["cortex-m4 on qemu mps2-an386"] |= {"channel": channel, "flashes": flashes}
+    runner, _ = merged(tmp_path, *documents)[1]["run"]["runners"].values()
+    assert (runner["channel"], runner["flashes"]) == ("uart and rtt", 3)
 
 
 def test_a_case_that_two_runs_share_counts_once_at_its_worst(tmp_path):
@@ -133,6 +143,7 @@ def test_coverage_is_the_best_of_the_runs(tmp_path):
         document["run"]["coverage"] = {"dsp": tally | {"files": {"a.c": tally | {"missed": missed}}, "kernels": {}}}
     coverage = merged(tmp_path, *documents)[1]["run"]["coverage"]["dsp"]
     assert (coverage["lines"], coverage["branches"], coverage["files"]["a.c"]["missed"]) == ([8, 10], [3, 4], [2])
+    assert f"{M4} instrumented" in merged(tmp_path, documents[0], sample("pass"))[1]["run"]["builds"]
 
 
 def test_a_merge_never_replaces_its_own_input(tmp_path):

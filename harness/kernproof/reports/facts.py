@@ -19,12 +19,13 @@ def library_name(record: Record) -> str:
 
 
 def runner_name(runner: dict[str, Any]) -> str:
-    return f"QEMU {runner.get('version')}" if runner.get("kind") == "qemu" else str(runner.get("kind", "board"))
+    if runner.get("kind") == "qemu":
+        return f"QEMU {runner.get('version')}"
+    return f"{'emulated ' * bool(runner.get('emulated'))}board {runner.get('platform', '')}".strip()
 
 
 def runner_text(runner: dict[str, Any]) -> str:
-    skip = ("kind", "version") if runner.get("kind") == "qemu" else ("kind",)
-    return ", ".join([runner_name(runner), *_pairs(runner, skip)])
+    return ", ".join([runner_name(runner), *_pairs(runner, ("kind", "version", "emulated", "platform"))])
 
 
 def subject(record: Record) -> str:

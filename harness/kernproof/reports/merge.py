@@ -12,6 +12,8 @@ from kernproof.verdict.finding import Result
 # A record, with the place that it was read from.
 Source = tuple[str, Record]
 _WORST_FIRST = ("fail", "error", "known", "pass", "skipped")
+# Runners that differ only in these are one runner.
+_INCIDENTAL = {"arguments", "channel", "flashes"}
 
 
 def _refuse_blends(sources: Sequence[Source]) -> None:
@@ -54,6 +56,10 @@ def _place_under(key: str, entry: dict[str, Any], table: dict[str, dict[str, Any
     for field, value in entry.items():
         if field == "code_bytes":
             kept[field] = kept.get(field, {}) | value
+        elif field == "flashes":
+            kept[field] = kept.get(field, 0) + value
+        elif field == "channel" and kept.get(field, value) != value:
+            kept[field] = " and ".join(dict.fromkeys(f"{kept[field]} and {value}".split(" and ")))
         # More arguments, such as a plugin, replay more of the cases.
         elif field not in kept or (field == "arguments" and len(value) > len(kept[field])):
             kept[field] = value
@@ -124,13 +130,17 @@ def merge(sources: Sequence[Source]) -> Record:
     records.sort(key=lambda record: record.run.get("shard", [0]))
     merged = Record(_merged_run(records))
     run = merged.run
+    mixed = not all("coverage" in record.run for record in records)
     batches: list[tuple[object, list[Result]]] = []
     for index, record in enumerate(records):
+        # Instrumented code is another build, with other costs.
+        suffix = " instrumented" if "coverage" in record.run and "parts" not in record.run and mixed else ""
         builds = {
-            key: _place_under(key, build, run["builds"], ["flags"]) for key, build in record.run["builds"].items()
+            key: _place_under(key + suffix, build, run["builds"], ["flags"])
+            for key, build in record.run["builds"].items()
         }
         runners = {
-            key: _place_under(key, runner, run["runners"], runner.keys() - {"arguments"})
+            key: _place_under(key, runner, run["runners"], runner.keys() - _INCIDENTAL)
             for key, runner in record.run["runners"].items()
         }
         results = [result.copy() for result in record.results]

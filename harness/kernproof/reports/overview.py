@@ -109,7 +109,8 @@ def _columns(record: Record, stations: list[tuple[str, str]]) -> list[Column]:
         all_runners = {runner for key, runner in stations if builds[key]["target"] == target}
         several_builds = sum(other["target"] == target for other in builds.values()) > 1
         for runner in runners:
-            details = [build] * several_builds + [runner] * (len(all_runners) > 1)
+            is_board = runner != "" and record.run["runners"][runner].get("kind") != "qemu"
+            details = [build] * several_builds + [runner] * (is_board or len(all_runners) > 1)
             columns.append(Column(build, runner, target, " ".join(d.removeprefix(target).strip() for d in details)))
     return columns
 

@@ -31,7 +31,7 @@ _HEAD = {
                 "code_bytes?": {str: int},
             }
         },
-        "runners": {str: {"detectors?": [str], "arguments?": [str]}},
+        "runners": {str: {"detectors?": [str], "flashes?": int, "arguments?": [str]}},
         "defects?": {str: {"title": str, "kind": str, "cause": str, "workaround": _MAYBE_TEXT}},
         "launcher?": [str],
         "fuzzed?": [{"kernel": str, "build": str, "runner": str, "mark": str, "runs": int}],

@@ -32,22 +32,22 @@ def _point_from(out: Path, record: Record, folder: Path) -> None:
 def command(places: tuple[Path, ...], out: Path | None) -> int:
     """Write the reports again from stored results. Several folders merge."""
     files = [results_file(place) for place in places]
+    if out is None and len(files) == 1:
+        out, in_place = files[0].parent, True
+        if files[0].name != RESULTS and files[0].exists() and (out / RESULTS).exists():
+            raise KernproofError(f"The report of {files[0]} would replace that of {out / RESULTS}. Give an --out.")
+    else:
+        out = out or MERGED_FOLDER
+        in_place = (out / RESULTS).resolve() in [file.resolve() for file in files]
+        if in_place and len(files) > 1:
+            raise KernproofError(f"The merged results would replace {out / RESULTS}. Choose another --out.")
+        if not in_place:
+            clear_folder(out)
     sources = [(str(place), read_record(file)) for place, file in zip(places, files, strict=True)]
-    out = out or (files[0].parent if len(files) == 1 else MERGED_FOLDER)
-    stored = out / RESULTS
-    in_place = any(file.resolve() == stored.resolve() for file in files)
-    if in_place and len(files) > 1:
-        raise KernproofError(f"The merged results would replace {stored}, which is one of them. Choose another --out.")
-    if len(files) == 1 and files[0].parent.resolve() == out.resolve() and stored.exists() and not in_place:
-        raise KernproofError(f"The report of {files[0]} would replace that of {stored}. Choose another --out.")
     for file, (_, record) in zip(files, sources, strict=True):
         _point_from(out, record, file.parent)
     record = merge(sources) if len(sources) > 1 or sources[0][1].missing_shards else sources[0][1]
-    if in_place:
-        write_reports(record, out)
-    else:
-        clear_folder(out)
-        write_folder(record, out)
+    (write_reports if in_place else write_folder)(record, out)
     click.echo(summary(record))
     click.echo(f"Report: {out / HTML}")
     return record.exit_status
