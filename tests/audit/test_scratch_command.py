@@ -112,16 +112,16 @@ def test_own_planners(folder):
 
 
 def test_the_librarys_own_getters_are_audited_too(folder):
+    call = "arm_depthwise_conv_s8_opt_get_buffer_size_dsp(input_dims, filter_dims);\n    }"
+    pointer = "int32_t *buffer = (int32_t *)ctx->buf;"
     library = edited_snapshot(
         folder / "library",
+        ("arm_avgpool_s16.c", pointer, pointer + "(void)((volatile char *)buffer)[4 * ch_src + 1];"),
         ("arm_avgpool_get_buffer_sizes_s8.c", "ch_src * sizeof(int32_t)", "ch_src * sizeof(int16_t)"),
-        (
-            "arm_depthwise_conv_get_buffer_sizes_s8.c",
-            "size = arm_depthwise_conv_s8_opt_get_buffer_size_dsp(",
-            "size = 6, (void)!arm_depthwise_conv_s8_opt_get_buffer_size_dsp(",
-        ),
+        ("arm_depthwise_conv_get_buffer_sizes_s8.c", call, "6; }"),
     )
     (folder / "cases.yaml").write_text(
+        "- {kernel: arm_avgpool_s16}\n"
         f"- {{kernel: {POOL}, input: [1, 4, 4, 50]}}\n"
         f"- {{kernel: {DEPTHWISE}, input: [1, 4, 4, 8], filter: 2}}\n"
         "- {kernel: arm_max_pool_s8}\n"
@@ -131,8 +131,8 @@ def test_the_librarys_own_getters_are_audited_too(folder):
     assert done.returncode == 0
     assert [
         (row["getter_bytes"], row["host_getter_bytes"], row["touched_bytes"], row["under_allocated"][source][0]["kind"])
-        for row, source in zip(rows, ("getter", "host getter"), strict=True)
-    ] == [(100, 100, 200, "overwrite"), (64, 6, 64, "overwrite")]
+        for row, source in zip(rows, ("getter", "getter", "host getter"), strict=True)
+    ] == [(16, 16, 18, "over-read"), (100, 100, 200, "overwrite"), (64, 6, 64, "overwrite")]
     assert f"The library's getter for host tools under-allocates for {DEPTHWISE}:" in done.stdout
     assert "Not measured: arm_max_pool_s8, 1 time: takes no scratch." in done.stdout
     assert "Not measured: arm_fully_connected_s8" in done.stdout

@@ -111,19 +111,27 @@ def _harm(short: Result | None, ample: Result) -> list[Finding] | None:
     return sorted(harm, key=lambda item: item.get("buffer") != "scratch")
 
 
+def _touched(first: Result, ample: Result) -> int | None:
+    """A read leaves no mark, but one past the getter's size has met a guard."""
+    written = ample["scratch_touched_bytes"]
+    if written is None or any(item["kind"] == "status" for item in ample["findings"]):
+        return None
+    reads = (item for item in first["findings"] if (item["kind"], item.get("buffer")) == ("over-read", "scratch"))
+    return max([written, *(int(item["offset"]) + 1 for item in reads)])
+
+
 def _measurement(
     layer: Layer, first: Result, ample: Result, sizes: Mapping[str, int | None], host: bool
 ) -> Measurement:
     getter = first["scratch_bytes"]
     told = next((item["host_bytes"] for item in first["findings"] if "host_bytes" in item), getter)
-    refused = any(item["kind"] == "status" for item in ample["findings"])
     return Measurement(
         layer,
         first["case"],
         first["build"],
         first["runner"],
         sizes={**sizes, GETTER: getter, HOST_GETTER: told if host else None},
-        touched=None if refused else ample["scratch_touched_bytes"],
+        touched=_touched(first, ample),
         fails_anyway=any("defect" not in item for item in _of_the_kernel(ample)),
     )
 
