@@ -56,7 +56,7 @@ def test_layers_after_an_unchecked_one_are_checked_and_replay(path, tmp_path):
     stored = read_results(tmp_path / "build/results")
     assert {entry["layer"]: entry["reason"] for entry in stored["not_checked"]} == {
         0: "no kernel implements this operator",
-        2: "no kernel implements this operator",
+        2: "no kernel implements this operator; seeded data stands in for its output",
         4: "arm_pad_s8 is absent from this library",
     }
     results = sorted(stored["results"], key=lambda result: result["layer"])

@@ -60,20 +60,21 @@ def test_the_examples(wheel, tmp_path):
 _COPY_H = """#include <stdint.h>
 enum { FINE = 7 };
 struct run { const int8_t *from; int count; };
-int copy(const struct run *run, int8_t *to, int8_t *work);
+int copy(const struct run *run, int8_t *to, int8_t *work, int status);
 int copy_room(int bytes);
 """
 _COPY_C = """#include "copy.h"
 #include <string.h>
-int copy(const struct run *run, int8_t *to, int8_t *work)
+int copy(const struct run *run, int8_t *to, int8_t *work, int status)
 {
     memcpy(to, memcpy(work, run->from, run->count), run->count);
-    return FINE;
+    return status;
 }
 """
 _ROOM_S = ".syntax unified\n.thumb\n.global copy_room\n.type copy_room, %function\ncopy_room: bx lr\n"
 _COPY_TOML = """sources = ["*.c", "*.S"]
 headers = "copy.h"
+known-defects = "defects.yaml"
 """ + "".join(
     f"""[kernels.{name}]
 function = "copy"
@@ -83,6 +84,7 @@ status = "FINE"
 arguments.run = {{ from = "input", count = "total_size" }}
 arguments.to = "output"
 arguments.work = "scratch"
+arguments.status = "FINE"
 arguments.bytes = "total_size"
 """
     for name, scratch in {"asks": '"copy_room"', "exact": '"total_size"', "short": '"total_size - 1"'}.items()
@@ -92,9 +94,12 @@ arguments.bytes = "total_size"
 def test_scratch_structs_status_and_assembly(tmp_path):
     for name, text in {"copy.h": _COPY_H, "copy.c": _COPY_C, "room.S": _ROOM_S, "kernproof.toml": _COPY_TOML}.items():
         (tmp_path / name).write_text(text)
+    defect = {"id": "mine", "title": "Short", "kernels": "short", "kind": "overwrite", "cause": "One byte too few."}
+    defect |= {"when": "buffer == 'scratch'", "case": {"kernel": "short"}}
+    (tmp_path / "defects.yaml").write_text(yaml.safe_dump(defect))
     cases = "".join(f"- {{kernel: {name}, input: 9}}\n" for name in ("asks", "exact", "short"))
     done = kernproof("run", "--case", cases, *M4, cwd=tmp_path)
-    assert done.returncode == 1, done.stderr
+    assert (done.returncode, "Known defect mine" in done.stdout) == (1, True), done.stderr
     results = read_results(tmp_path / "build/results")["results"]
     assert [("overwrite" in kinds(result), result["outcome"], result["scratch_bytes"]) for result in results] == [
         (False, "pass", 9),

@@ -98,5 +98,5 @@ class Step:
         types = [tensor.dtype for tensor in (*map(self.tensor, positions), self.output)]
         key = "_".join(types) if len(set(types)) > 1 else types[0]
         if key not in kernels:
-            raise NoKernelError(f"no kernel takes {' and '.join(dict.fromkeys(types[:-1]))} and gives {types[-1]}")
+            raise NoKernelError(f"no kernel implements it for {' with '.join(dict.fromkeys(types))}")
         return kernels[key]

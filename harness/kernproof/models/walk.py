@@ -1,6 +1,5 @@
 """Runs a model on the references, and notes each layer's cases on the way."""
 
-import contextlib
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -86,8 +85,11 @@ def _visit(step: Step, api: Api) -> LayerCases:
     except ValueError:
         # NumPy's, for shapes or axes that make no sense together.
         reason = "its tensors and options do not fit each other"
-    with contextlib.suppress(NoKernelError, DomainError, ValueError, TypeError):
+    try:
         _keep(step, host_output(step))
+    except (NoKernelError, DomainError, ValueError, TypeError):
+        if any(tensor.is_quantised for tensor in step.layer.outputs):
+            reason += "; seeded data stands in for its output"
     return LayerCases(step.layer, reason=reason)
 
 

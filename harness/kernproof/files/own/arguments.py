@@ -36,6 +36,7 @@ class Translation:
     def __init__(self, entry: Entry, base: Kernel, function: str, code: Code) -> None:
         self._entry, self._base, self._function = entry, base, function
         self._follows_library, self._declared = code.library.uses is not None, code.declared
+        self._words = code.words
         self._table = entry.table("arguments", '{ src = "input_data", height = "input_dims.h" }')
         self._arguments = _compile(entry, "arguments", self._table)
         self._status = entry.text("status", "")
@@ -107,12 +108,14 @@ class Translation:
         return replace(api, functions=functions, structs=(api if self._follows_library else any_api()).structs)
 
     def prepare(self, case: Case, data: Data, api: Api) -> Call:
-        call = self._base.operator.prepare(replace(case, kernel=self._base), data, self._as_the_operator_sees_it(api))
-        if call.status:
+        if case.params.get("refused"):
             raise UnsupportedError(f"the call is illegal, and only {self._base.name} promises to refuse it")
+        call = self._base.operator.prepare(replace(case, kernel=self._base), data, self._as_the_operator_sees_it(api))
         scratch = self._scratch(call, api)
         offered = {"scratch": scratch, "scratch_bytes": SizeOf(scratch), **call.arguments}
-        values = {**{name: name for name in api.constants}, "NULL": None, **offered}
+        # Before a header is parsed, any word in it may turn out to be an enum constant.
+        constants = api.constants if api.functions else self._words
+        values = {**{name: name for name in constants}, "NULL": None, **offered}
         call.arguments = offered | _evaluate(self._arguments, values)
         self._check_parameters(api, call.arguments)
         if scratch.size == 0 and "scratch" not in self._entry and self._takes(scratch, call, api):

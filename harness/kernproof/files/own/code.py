@@ -17,7 +17,8 @@ _SOURCE_SUFFIXES = (".c", ".s", ".S")
 @dataclass(frozen=True)
 class Code:
     library: Library
-    # Every word that stands before a bracket in the headers, whatever #if it is under.
+    # Every word in the headers, whatever #if it is under, and those that stand before a bracket.
+    words: frozenset[str]
     declared: frozenset[str]
 
 
@@ -65,4 +66,5 @@ def read_code(table: Entry, root: Path) -> Code:
     uses_cmsis_nn = any(_CMSIS_NN_HEADER.fullmatch(name) for text in texts for name in _INCLUDE.findall(text))
     uses = CMSIS_NN if uses_cmsis_nn else None
     library = Library("project", root, sources=sources, headers=headers, include=include, flags=flags, uses=uses)
-    return Code(library, frozenset(name for text in header_texts for name in re.findall(r"(\w+)\s*\(", text)))
+    text = "\n".join(header_texts)
+    return Code(library, frozenset(re.findall(r"\w+", text)), frozenset(re.findall(r"\b(\w+)\s*\(", text)))
