@@ -41,3 +41,19 @@ def test_a_case_that_lost_a_frame_has_no_observation():
     done = Frame(FrameType.DONE, 3, struct.pack("<7I4B2i", 1, 0, 9, 0, 0, 0, 2, 1, 0, 1, 0, 0, 0))
     assert observe([output], done) is None
     assert observe([output, output], done).results[0].outputs == b"abab"
+
+
+def test_a_checksum_stands_only_for_the_bytes_that_it_is_of():
+    checksum = Frame(FrameType.CHECKSUM, 3, struct.pack("<II", 2, zlib.crc32(b"ab")))
+    done = Frame(FrameType.DONE, 3, struct.pack("<7I4B2i", 1, 0, 9, 0, 0, 0, 2, 2, 1, 1, 0, 0, 0))
+    frames = [checksum, Frame(FrameType.OUTPUT, 3, b"ax")]
+    assert [result.outputs for result in observe(frames, done, lambda: b"ab").results] == [b"ab", b"ax"]
+    assert observe(frames, done, lambda: b"ac") is None
+
+
+def test_a_last_frame_that_lost_a_byte_is_noticed():
+    reader, whole = FrameReader(RUN), encode(Frame(FrameType.DONE, 0, b"payload"))
+    assert len(list(reader.feed(b"noise" * 9 + whole + b"\0"))) == 1
+    assert not reader.ends_in_damage
+    assert list(reader.feed(whole[:-1], last=True)) == []
+    assert reader.ends_in_damage

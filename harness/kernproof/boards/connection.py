@@ -22,7 +22,7 @@ from kernproof.runners.base import DAMAGE, Stopped
 _POLL_SECONDS = 0.001
 _QUIET_SECONDS = 0.02
 # For bytes that are still in a USB bridge when the firmware stops.
-_SETTLE_SECONDS = 0.1
+_SETTLE_SECONDS = 0.3
 _IDLE_WATCH_SECONDS = (0.3, 30.0)
 _THUMB = 1 << 24
 
@@ -101,11 +101,11 @@ class Connection:
         self._stop: Stopped | None = None
         self._target.resume()
 
-    def finish(self) -> None:
+    def halt(self) -> None:
         self._target.halt()
 
     def read(self) -> bytes:
-        until = time.monotonic() + _QUIET_SECONDS
+        until = time.monotonic() + (_SETTLE_SECONDS if self._stop and self._uart else _QUIET_SECONDS)
         while not (chunk := self._channel.read()) and time.monotonic() < until:
             time.sleep(_POLL_SECONDS)
         if not chunk:
@@ -114,7 +114,6 @@ class Connection:
             self._stop = self._look()
             if self._stop:
                 self.loader.forget()
-                time.sleep(_SETTLE_SECONDS * bool(self._uart))
         return chunk
 
     def _look(self) -> Stopped | None:
@@ -122,10 +121,10 @@ class Connection:
         state = self._target.read32(self._symbols["rt_board"])
         core = self._target.get_state()
         if core == Target.State.LOCKUP:
-            pc, sp = self._halt()
+            pc, sp = self._where()
             return Stopped("lock-up", "The core locked up.", pc, sp)
         if core == Target.State.HALTED:
-            pc, sp = self._halt()
+            pc, sp = self._where()
             # A BKPT does this.
             return Stopped("lock-up" if self._in_kernel(sp) else "lost", f"The core halted at 0x{pc:08X}.", pc, sp)
         if state in (State.ARMED, State.RUNNING):
@@ -142,17 +141,17 @@ class Connection:
     def _resets_when_idle(self) -> bool:
         """Watches for longer than the firmware lasted, so that no kernel is blamed for a watchdog."""
         shortest, longest = _IDLE_WATCH_SECONDS
-        until = time.monotonic() + min(max(2 * (time.monotonic() - self._started), shortest), longest)
+        seconds = min(max(2 * (time.monotonic() - self._started), shortest), longest)
         self._target.write32(self._symbols["rt_board"], State.RUNNING)
-        while time.monotonic() < until:
+        for _ in range(round(seconds / _QUIET_SECONDS)):
             self._on_progress()
             time.sleep(_QUIET_SECONDS)
             if self._target.read32(self._symbols["rt_board"]) == State.RESTARTED:
                 return True
         return False
 
-    def _halt(self) -> tuple[int, int]:
-        self._target.halt()
+    def _where(self) -> tuple[int, int]:
+        self.halt()
         pc, sp = self._target.read_core_registers_raw(["pc", "sp"])
         return pc, sp
 
@@ -161,7 +160,7 @@ class Connection:
 
     def explain_silence(self, seconds: float) -> Stopped:
         self.loader.forget()
-        pc, sp = self._halt()
+        pc, sp = self._where()
         if self._in_kernel(sp):
             return Stopped("silence", f"nothing came for {seconds:.0f} s", pc, sp)
         return Stopped("lost", f"Nothing came for {seconds:.0f} s, and the core was at 0x{pc:08X}, outside any kernel.")

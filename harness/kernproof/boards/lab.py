@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from kernproof.boards.hardware_map import Board, read_hardware_map
+from kernproof.boards.hardware_map import Board, read_hardware_map, serial_number
 from kernproof.boards.layout import core_name, fit_target
 from kernproof.boards.link import serving, turn
 from kernproof.boards.messages import Survey, UnknownPlatformError
@@ -17,8 +17,8 @@ from kernproof.errors import KernproofError
 from kernproof.runners.base import Runner, Stopped
 from kernproof.toolchain.targets import Target, resolve_target
 
-_servers = ExitStack()
-_addresses: dict[Board, Path] = {}
+# By serial number: the entry and the leave to erase that its server was started with, its address, and its end.
+_servers: dict[str, tuple[tuple[Board, bool], Path, ExitStack]] = {}
 _announced: set[str] = set()
 
 
@@ -33,17 +33,22 @@ class Lab:
 
 @atexit.register
 def release_boards() -> None:
-    _addresses.clear()
     _announced.clear()
-    _servers.close()
+    with ExitStack() as all_ends:
+        while _servers:
+            all_ends.enter_context(_servers.popitem()[1][2])
 
 
 def _serve(board: Board, mass_erase: bool) -> str:
-    if board not in _addresses:
-        address = Path(_servers.enter_context(tempfile.TemporaryDirectory(prefix="kernproof-"))) / "board"
-        _servers.enter_context(serving(board, mass_erase, address))
-        _addresses[board] = address
-    return str(_addresses[board])
+    number = serial_number(board.id)
+    if number in _servers and _servers[number][0] != (board, mass_erase):
+        _servers.pop(number)[2].close()
+    if number not in _servers:
+        end = ExitStack()
+        address = Path(end.enter_context(tempfile.TemporaryDirectory(prefix="kernproof-"))) / "board"
+        end.enter_context(serving(board, mass_erase, address))
+        _servers[number] = (board, mass_erase), address, end
+    return str(_servers[number][1])
 
 
 @contextmanager

@@ -13,7 +13,6 @@ from typing import Any
 
 from kernproof.boards.hardware_map import Board
 from kernproof.runners.base import Stopped
-from kernproof.storage import PACKAGE
 
 Ask = Callable[..., Any]
 _PARTING_SECONDS = 10
@@ -26,7 +25,7 @@ def serving(board: Board, mass_erase: bool, address: Path) -> Iterator[None]:
         listener.bind(str(address))
         listener.listen(128)
         # It works in another folder. In a session of its own, Ctrl-C cannot catch it with the probe half closed.
-        paths = [os.path.abspath(path) for path in sys.path if path] + [str(PACKAGE.parent)]
+        paths = [os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
         process = subprocess.Popen(
             [sys.executable, "-m", "kernproof.boards.server"],
             stdin=subprocess.PIPE,

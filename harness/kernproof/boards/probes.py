@@ -30,7 +30,12 @@ def list_probes(pattern: str | None) -> list[Any]:
 
 def find_probe(probe_id: str) -> Any:
     """pyOCD would settle for part of an id, which may be a neighbour's."""
-    probes = [probe for probe in list_probes(probe_id) if serial_number(probe.unique_id) == serial_number(probe_id)]
+    probes = [
+        probe
+        for probe in list_probes(probe_id)
+        # Some ids have a kind in front already, and some have colons of their own.
+        if serial_number(probe_id) in map(serial_number, (probe.unique_id, f"kind:{probe.unique_id}"))
+    ]
     if not probes:
         raise KernproofError(
             "No probe has this id. Check the cable and the USB permissions "

@@ -3,7 +3,7 @@
 import functools
 import struct
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -93,20 +93,8 @@ class BoardRunner:
         if "rt_rtt" in symbols:
             segments.append(Segment(symbols["rt_rtt"], bytes(_RTT_ID_BYTES)))
         with turn(self._board, self._address) as ask:
-            ask("start", Launch(tuple(segments), symbols))
-            try:
-                yield _BoardLine(ask)
-            except KeyboardInterrupt:
-                # A request may be half answered.
-                raise
-            except BaseException:
-                self._finish(ask)
-                raise
-            self._finish(ask)
-
-    def _finish(self, ask: Ask) -> None:
-        with suppress(Stopped):
-            self._flashes = ask("finish")
+            self._flashes = ask("start", Launch(tuple(segments), symbols))
+            yield _BoardLine(ask)
 
     def check_hello(self, hello: Hello) -> None:
         if core_of(hello.cpuid) != self._survey.core:

@@ -17,6 +17,7 @@ from multiprocessing.connection import Connection as Pipe
 from typing import Any
 
 from kernproof.boards.connection import Connection
+from kernproof.boards.emulated.probe import KIND
 from kernproof.boards.hardware_map import Board, serial_number
 from kernproof.boards.messages import Launch, Survey
 from kernproof.errors import KernproofError
@@ -27,7 +28,7 @@ from kernproof.storage import digest
 _MASS_ERASE_SECONDS = 240
 
 
-def _lock(board: Board) -> bool:
+def _lock(board: Board) -> None:
     """Held until this process ends. Its place depends on no setting, so that every user's runs meet there."""
     path = f"/tmp/kernproof-board-{digest(serial_number(board.id))}.lock"
     with suppress(FileExistsError):
@@ -37,17 +38,17 @@ def _lock(board: Board) -> bool:
         fcntl.flock(os.open(path, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         raise KernproofError("Another run is using this board. Wait for it, or write `connected: false`.") from None
-    return True
 
 
 class _Server:
-    """Its public methods are the requests."""
+    """A request names one of its methods."""
 
     def __init__(self, board: Board, mass_erase: bool) -> None:
         self._board, self._mass_erase = board, mass_erase
         self._connection: Connection | None = None
         self._survey: Survey | None = None
-        self._locked = False
+        # Each run has an emulated board of its own.
+        self._locked = board.id.lower().startswith(f"{KIND}:")
         self._flashes = 0
 
     def _allow_time(self, more: int = 0) -> None:
@@ -70,17 +71,21 @@ class _Server:
             connection.close()
 
     def survey(self) -> Survey:
+        if not self._locked:
+            _lock(self._board)
+            self._locked = True
         if self._survey is None:
-            self._locked = self._locked or _lock(self._board)
             self._survey = self._connected().survey
         return self._survey
 
-    def start(self, launch: Launch) -> None:
+    def start(self, launch: Launch) -> int:
+        """How often the board has been flashed."""
         try:
             connection = self._connected()
         except KernproofError as error:
             raise Stopped("gone", f"The board was lost in mid-run. {error}") from None
         connection.start(launch)
+        return self._flashes + connection.loader.flashes
 
     def read(self) -> bytes:
         return self._connected().read()
@@ -88,12 +93,9 @@ class _Server:
     def explain_silence(self, seconds: float) -> Stopped:
         return self._connected().explain_silence(seconds)
 
-    def finish(self) -> int:
-        """How often the board has been flashed."""
-        if self._connection is None:
-            return self._flashes
-        self._connection.finish()
-        return self._flashes + self._connection.loader.flashes
+    def halt(self) -> None:
+        if self._connection:
+            self._connection.halt()
 
     def _answer(self, request: str, arguments: tuple[Any, ...]) -> Any:
         self._allow_time()
@@ -108,12 +110,13 @@ class _Server:
         finally:
             signal.alarm(0)
 
-    def _serve(self, listener: socket.socket) -> None:
+    def serve(self, listener: socket.socket) -> None:
         try:
             while True:
                 with Pipe(listener.accept()[0].detach()) as client, suppress(EOFError, OSError):
                     while True:
                         client.send(self._answer(*client.recv()))
+                self._answer("halt", ())
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             self._disconnect()
@@ -130,7 +133,10 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO if os.environ.get("KERNPROOF_DEBUG") else logging.CRITICAL + 1)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _Server(board, mass_erase)._serve(socket.socket(fileno=listener))
+    with suppress(SystemExit):
+        _Server(board, mass_erase).serve(socket.socket(fileno=listener))
+    # pyOCD's threads may be in no hurry.
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,192 @@
+"""A board gives what QEMU gives, within its memory, with few flashes and few bytes."""
+
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from board.rig import increment, outcomes, trials
+from detectors.test_detectors import EXPECTED
+from kernproof.engine.session import Session
+from kernproof.engine.settings import Settings
+from kernproof.engine.trial import Trial
+from kernproof.errors import UnsupportedError
+from kernproof.runners import drive
+from kernproof.spec.call import Output
+from kernproof.spec.generate import edge_cases, sweep_case
+from kernproof.spec.registry import KERNELS
+from support import kinds
+
+NAMES = ("arm_convolve_wrapper_s8", "arm_depthwise_conv_wrapper_s8", "arm_fully_connected_s8", "arm_avgpool_s8")
+CORES = {"microbit": "cortex-m0", "mps2-an386": "cortex-m4"}
+
+
+def observe(station, cases):
+    kernel = cases[0].kernel
+    rows = []
+    for case in cases:
+        with suppress(UnsupportedError):
+            rows.append(Trial(case).prepare(station.workshop.api(kernel), station.workshop.binding(kernel))[1])
+    return station.observe(station.image_for(kernel), rows)
+
+
+@pytest.mark.parametrize("channel", ["rtt", "uart"])
+@pytest.mark.parametrize("machine", CORES)
+def test_cmsis_nn_gives_the_bytes_and_verdicts_that_it_gives_on_qemu(rig, machine, channel):
+    (board,) = rig(machine, channel).session(kernels=NAMES).stations
+    (qemu,) = Session(Settings(targets=(CORES[machine],), kernels=NAMES)).stations
+    assert board.build == qemu.build
+    for name in NAMES:
+        cases = [sweep_case(KERNELS[name], 0, index) for index in range(8)]
+        pairs = [pair for pair in zip(observe(board, cases), observe(qemu, cases), strict=True) if pair[0].finished]
+        assert len(pairs) >= 4
+        for ours, theirs in pairs:
+            assert ours.results == theirs.results
+            assert (ours.cost.stack_bytes, ours.scratch_touched) == (theirs.cost.stack_bytes, theirs.scratch_touched)
+
+
+def test_known_defects_are_known_on_a_board_too(rig):
+    (board,) = rig().session(kernels=NAMES).stations
+    (qemu,) = Session(Settings(targets=("cortex-m4",), kernels=NAMES)).stations
+    cases = [Trial(case) for case in edge_cases(KERNELS[NAMES[0]])]
+    cases += [Trial(defect.case) for defect in qemu._defects if defect.case.kernel.name in NAMES]
+    ours, theirs = (list(filter(None, station.check(cases))) for station in (board, qemu))
+    assert outcomes(ours) == outcomes(theirs)
+    assert set(outcomes(ours)) == {"pass", "known"}
+
+
+@pytest.mark.parametrize(("machine", "channel"), [("microbit", "rtt"), ("mps2-an386", "uart")])
+def test_each_flaw_is_found_and_costs_only_its_own_case(rig, machine, channel):
+    """Hard faults, lock-ups, resets and endless loops are among them."""
+    flaws = [flaw for flaw, (cores, _, _) in EXPECTED.items() if CORES[machine] in cores]
+    results = rig(machine, channel).check([case for flaw in flaws for case in (increment(flaw), increment())])
+    assert dict(zip(flaws, map(kinds, results[::2]), strict=True)) == {flaw: EXPECTED[flaw][1] for flaw in flaws}
+    assert set(outcomes(results[1::2])) == {"pass"}
+
+
+def test_an_endless_loop_that_no_timer_interrupts_is_ended_by_the_host(rig, monkeypatch):
+    """A real nRF51 has no SysTick."""
+    monkeypatch.setattr(drive, "PATIENCE_SECONDS", 2.0)
+    monkeypatch.setattr("kernproof.boards.runner.BoardRunner.instructions_per_second", 1e9)
+    assert list(map(kinds, rig().check([increment("spins_masked"), increment()]))) == [["timeout"], []]
+
+
+def test_a_large_output_crosses_the_line_only_if_it_is_wrong(rig):
+    board = rig(channel="uart")
+    board.check([increment()])
+    before = board.bytes_sent
+    assert outcomes(board.check([increment(size=5000)])) == ["pass"]
+    assert board.bytes_sent - before < 300
+
+    flaws = ["wrong_value", "skips_last", "uses_scratch", "uses_byte_after"]
+    results = board.check([increment(flaw, size=5000) for flaw in flaws])
+    assert list(map(kinds, results)) == [EXPECTED[flaw][1] for flaw in flaws]
+    assert results[0]["findings"][0]["first"][0]["index"] == [2]
+    # Right in its first pass, which sends a checksum, and wrong in the misaligned one.
+    results = board.check([increment("needs_alignment", size=5000, misalign=seed) for seed in range(6)])
+    assert {tuple(kinds(result)) for result in results} == {(), ("mismatch",)}
+
+
+@pytest.mark.parametrize(("flaw", "slack", "outcome"), [("wrong_value", 1, "pass"), ("wrong_value", 0, "fail")])
+def test_a_checksum_does_not_take_the_place_of_a_tolerance(rig, flaw, slack, outcome):
+    board = rig(channel="uart")
+    board.check([increment()])
+    (trial,) = trials([increment(flaw, size=500)])
+    workshop = board.station.workshop
+    _, row = trial.prepare(workshop.api(trial.case.kernel), workshop.binding(trial.case.kernel))
+    (output,) = (buffer for buffer in row.buffers if isinstance(buffer, Output))
+    output.bounds = output.expected.astype(np.int32) - slack, output.expected.astype(np.int32) + slack
+    assert outcomes(board.station.check([trial])) == [outcome]
+
+
+def test_a_microbit_skips_what_cannot_fit_and_is_flashed_only_when_it_must_be(rig):
+    board = rig("microbit")
+    board.check([increment()])
+    before = board.flashes
+    assert set(outcomes(board.check([increment(size=200, seed=seed) for seed in range(30)]))) == {"pass"}
+    assert board.flashes == before
+
+    # The first fits in RAM as a batch, but not beside its own buffers.
+    cases = [increment(size=2400), increment(size=20_000), increment(size=300_000)]
+    fits, needs_ram, needs_flash = board.check(cases)
+    assert outcomes([fits, needs_ram, needs_flash]) == ["pass", "skipped", "skipped"]
+    assert "need 60," in needs_ram["reason"]
+    assert "bytes of RAM" in needs_ram["reason"]
+    assert "need 300," in needs_flash["reason"]
+    assert "bytes of flash" in needs_flash["reason"]
+    assert board.flashes == before + 1
+    board.check(cases)
+    assert board.flashes == before + 1
+
+
+def test_batches_and_programs_are_cut_to_a_small_flash(new_rig):
+    board = new_rig("microbit", flash=[0, "32K"])
+    assert set(outcomes(board.check([increment(size=2400, seed=seed) for seed in range(20)]))) == {"pass"}
+    assert board.flashes > 2
+
+    (station,) = board.session(kernels=NAMES).stations
+    results = station.check([Trial(sweep_case(KERNELS[name], 0, 0)) for name in NAMES])
+    assert set(outcomes(results)) <= {"pass", "known"}
+    assert len({station.image_for(KERNELS[name]) for name in NAMES}) > 1
+
+
+def test_cycles_are_none_without_a_counter(rig):
+    for machine in CORES:
+        (result,) = rig(machine).check([increment()])
+        assert (result["outcome"], result["cycles"], result["instructions"]) == ("pass", None, None)
+
+
+def test_cycles_come_from_a_counter_that_runs(new_rig):
+    """QEMU has no DWT, so the FPGA's counter stands in. It runs at 25 MHz, and an instruction takes 32 ns."""
+    board = new_rig("mps2-an386", defines=["RT_CYCLE_COUNTER=0x40028018"])
+    results = board.check([{"kernel": "count_down", "size": size} for size in (1000, 100_000)])
+    assert [result["cycles"] for result in results] == pytest.approx([2001 * 0.8, 200_001 * 0.8], abs=3)
+
+
+def test_the_stm32_driver_sends_from_flash_that_is_not_at_zero(new_rig):
+    board = new_rig("netduinoplus2", serial="auto")
+    results = board.check([increment(flaw) for flaw in ("sound", "reads_null", "reads_after", "recurses")])
+    assert list(map(kinds, results)) == [[], ["fault"], ["over-read"], ["stack"]]
+
+
+def test_helium_is_found_and_target_adds_suffixes(new_rig):
+    board = new_rig("mps3-an547")
+    assert list(map(kinds, board.check([increment(), increment("reads_after")]))) == [[], ["over-read"]]
+    assert board.station.build.path == "mve"
+    assert outcomes(board.check([increment()], targets=("cortex-m55+nomve",))) == ["pass"]
+    assert board.station.build.path == "dsp"
+
+
+PACK = """<package schemaVersion="1.7"><vendor>Test</vendor><name>Chip</name><description/><url/>
+<releases><release version="1.0.0"/></releases>
+<devices><family Dfamily="Test" Dvendor="ARM:82"><device Dname="TestChip">
+<processor Dcore="Cortex-M4" Dfpu="SP_FPU" Dendian="Little-endian"/><debug __ap="0"/>
+<memory name="code" access="rwx" start="0" size="0x100000" startup="1"/>
+<memory name="sram" access="rwx" start="0x20000100" size="0x8000" default="1"/>
+</device></family></devices></package>"""
+
+OWN_UART = """#include "board.h"
+#include "channel.h"
+
+void rt_board_setup(void) { *(volatile uint32_t *)(BASE + 8) = 1; }
+void rt_channel_open(void) {}
+void rt_channel_write(const uint8_t *bytes, size_t count)
+{
+    while (count--) {
+        while (*(volatile uint32_t *)(BASE + 4) & 1) {}
+        *(volatile uint32_t *)BASE = *bytes++;
+    }
+}
+"""
+
+
+def test_a_chip_from_a_pack_runs_behind_a_bootloader_with_the_users_own_uart(new_rig):
+    keys = {"pack": "pack", "flash": [0x8000, "256K"], "cpu": "cortex-m3", "uart": "my uart.c", "serial": "auto"}
+    board = new_rig("mps2-an386", platform="TestChip", defines=["BASE=0x40004000"], **keys)
+    (board.folder / "pack").mkdir()
+    (board.folder / "pack/Test.Chip.pdsc").write_text(PACK)
+    (board.folder / "my uart.c").write_text(OWN_UART)
+    results = board.check([increment(flaw) for flaw in ("sound", "undefined", "recurses")])
+    assert list(map(kinds, results)) == [[], ["fault"], ["stack"]]
+    assert board.station.build.target.name == "cortex-m3"
+    assert board.station.describe_runner()["ram"] == [0x20000100, 0x8000]
