@@ -193,7 +193,9 @@ class Station:
         return self._reproduced[defect]
 
     def _describes(self, defect: Defect, job: _Job, item: Finding) -> bool:
-        return defect.describes(job.trial.case, job.call.facts, self.build.path, item)
+        case = job.trial.case
+        build = {"compiler": self.build.compiler.name, "revision": self.workshop.api(case.kernel).revision}
+        return defect.describes(case, job.call.facts | build, self.build.path, item)
 
     def _apply_defects(self, job: _Job) -> None:
         result, excused, doubt = job.result, not self._strict, None
