@@ -1,84 +1,247 @@
+/* The dispatcher: it chooses a route, and the coordinates and row operations that make it up. */
 #include "kp_resize.h"
 
-#include <math.h>
+#include "internal/filter.h"
+#include "internal/nearest.h"
+#include "internal/shape.h"
 
-/* Two input positions, and the weight of the second. */
+/* The largest block whose sum of uint8 values fits an int32. */
+#define MAX_BLOCK (1L << 23)
+
 typedef struct {
-    int32_t first, second;
-    float weight;
-} taps;
+    kp_route route;
+    kp_job job;
+    /* One of these, by the mode. */
+    kp_nearest nearest;
+    kp_filter filter;
+} plan;
 
-static taps locate(kp_resize_mode mode, int32_t index, int32_t input_size, int32_t output_size)
+static const struct {
+    int32_t size;
+    kp_across *across;
+    kp_down *down;
+} types[] = {
+    [KP_INT8] = {1, kp_across_s8, kp_down_s8},
+    [KP_UINT8] = {1, kp_across_u8, kp_down_u8},
+    [KP_FLOAT16] = {2, kp_across_f16, kp_down_f16},
+    [KP_FLOAT32] = {4, kp_across_f32, kp_down_f32},
+};
+
+static bool is_packed(kp_layout layout)
 {
-    const float scale = (float)output_size / (float)input_size;
-    const float position =
-        mode == KP_RESIZE_NEAREST ? (float)index / scale : ((float)index + 0.5f) / scale - 0.5f;
-    const int32_t first = position < 0.0f ? 0 : (int32_t)position;
-    if (first >= input_size - 1) {
-        return (taps){input_size - 1, input_size - 1, 0.0f};
-    }
-    if (mode == KP_RESIZE_NEAREST || position < 0.0f) {
-        return (taps){first, first, 0.0f};
-    }
-    return (taps){first, first + 1, position - (float)first};
+    return layout == KP_NCHW44 || layout == KP_NCHW88;
 }
 
-static float load(kp_dtype dtype, const void *tensor, int32_t index)
+static int32_t lanes_of(const kp_resize_params *params)
 {
-    switch (dtype) {
-    case KP_INT8:
-        return ((const int8_t *)tensor)[index];
-    case KP_UINT8:
-        return ((const uint8_t *)tensor)[index];
-    default:
-        return ((const float *)tensor)[index];
+    if (is_packed(params->layout)) {
+        return params->layout == KP_NCHW44 ? 4 : 8;
     }
+    return params->layout == KP_NHWC ? params->input.c : 1;
 }
 
-static void store(kp_dtype dtype, void *tensor, int32_t index, float value)
+/* The stride of an axis of one is never used, so any value counts as dense. */
+static bool set_stride(int32_t *stride, int32_t size, int32_t bytes)
 {
-    if (dtype == KP_FLOAT32) {
-        ((float *)tensor)[index] = value;
+    const bool dense = size == 1 || *stride == bytes;
+    *stride = dense ? *stride : bytes;
+    return dense;
+}
+
+/* Returns whether the view is dense after all. */
+static bool apply_view(kp_job *job, const kp_shape *shape, const kp_view *view)
+{
+    const int32_t size = job->element_size;
+    job->offset = view->offset * size;
+    bool dense = set_stride(&job->batch_stride, shape->n, view->n * size);
+    dense &= set_stride(&job->plane_stride, job->planes, view->c * size);
+    dense &= set_stride(&job->row_stride, shape->h, view->h * size);
+    dense &= set_stride(&job->pixel_stride, shape->w, view->w * size);
+    return dense;
+}
+
+static kp_route choose_route(const kp_resize_params *params, const kp_job *job, bool dense)
+{
+    const kp_layout layout = params->layout;
+    const kp_dtype dtype = params->dtype;
+    if (layout == KP_NHWC && (job->lanes == 1 || job->lanes == 3) &&
+        (dtype == KP_UINT8 || dtype == KP_FLOAT32) &&
+        job->pixel_stride == job->lanes * job->element_size) {
+        return KP_ROUTE_IMAGE;
+    }
+    if (params->mode != KP_RESIZE_NEAREST && params->mode != KP_RESIZE_LINEAR) {
+        return params->mode == KP_RESIZE_CUBIC && layout == KP_NCHW ? KP_ROUTE_GENERIC
+                                                                    : KP_ROUTE_NONE;
+    }
+    const bool float_planes = layout == KP_NCHW && (dtype == KP_FLOAT16 || dtype == KP_FLOAT32);
+    const bool vectors = (layout == KP_NCHW44 && dtype == KP_FLOAT32) ||
+                         (layout == KP_NCHW88 && dtype == KP_FLOAT16);
+    if (dense && (float_planes || vectors) && params->output_h == 2 * params->input.h &&
+        params->output_w == 2 * params->input.w) {
+        return KP_ROUTE_UPSAMPLE2;
+    }
+    return vectors ? KP_ROUTE_PACKED : KP_ROUTE_GENERIC;
+}
+
+static kp_nearest plan_nearest(const kp_job *job, kp_route route)
+{
+    if (route != KP_ROUTE_UPSAMPLE2) {
+        return (kp_nearest){.choose = route == KP_ROUTE_IMAGE ? kp_choose_image : kp_choose};
+    }
+    kp_pick *planar = job->element_size == 2 ? kp_repeat_16 : kp_repeat_32;
+    return (kp_nearest){.repeat = job->lanes > 1 ? kp_repeat_128 : planar};
+}
+
+static void use_fixed_point(plan *plan, kp_down *down)
+{
+    plan->job.rows.fixed_point = plan->job.columns.fixed_point = true;
+    plan->filter.across = kp_across_fixed_u8;
+    plan->filter.partial = kp_down_s32;
+    plan->filter.down = down;
+}
+
+static void plan_area(plan *plan, bool bytes)
+{
+    kp_axis *rows = &plan->job.rows, *columns = &plan->job.columns;
+    if (rows->out > rows->in || columns->out > columns->in) {
+        plan->filter.locate = kp_locate_area_growing;
+        columns->horizontal = true;
+        if (bytes) {
+            use_fixed_point(plan, kp_down_area_u8);
+        }
+        return;
+    }
+    plan->filter.locate = kp_locate_area;
+    rows->pairs = kp_area_pairs(rows);
+    columns->pairs = kp_area_pairs(columns);
+    if (!bytes) {
+        return;
+    }
+    const int32_t block_h = kp_whole_ratio(rows), block_w = kp_whole_ratio(columns);
+    if (block_h == 2 && block_w == 2) {
+        /* The rounded mean of four pixels is what linear gives here. */
+        plan->filter.locate = kp_locate_image_linear;
+        use_fixed_point(plan, kp_down_q22_u8);
+    } else if (block_h && block_w && block_h * block_w <= MAX_BLOCK) {
+        plan->filter.gain = kp_reciprocal(block_h * block_w);
+        use_fixed_point(plan, kp_down_mean_u8);
     } else {
-        ((uint8_t *)tensor)[index] = (uint8_t)lroundf(value);
+        plan->filter.down = kp_down_truncated_u8;
     }
 }
 
-kp_status kp_resize(const kp_resize_params *params, const void *input, void *output)
+static void use_taps(plan *plan, kp_locate *locate, int32_t taps)
 {
-    if (!params || !input || !output || !kp_shape_is_valid(&params->input) ||
-        params->output_h < 1 || params->output_w < 1) {
+    plan->filter.locate = locate;
+    plan->filter.kept_rows = taps;
+    plan->job.rows.pairs = plan->job.columns.pairs = taps / 2;
+}
+
+static void plan_image_filter(plan *plan, kp_resize_mode mode, bool bytes)
+{
+    if (mode == KP_RESIZE_AREA) {
+        plan_area(plan, bytes);
+        return;
+    }
+    if (mode == KP_RESIZE_LINEAR) {
+        use_taps(plan, kp_locate_image_linear, 2);
+    } else if (mode == KP_RESIZE_CUBIC) {
+        use_taps(plan, kp_locate_image_cubic, 4);
+    } else {
+        use_taps(plan, kp_locate_lanczos4, 8);
+    }
+    if (bytes) {
+        use_fixed_point(plan, kp_down_q22_u8);
+    }
+}
+
+static void plan_filter(plan *plan, const kp_resize_params *params)
+{
+    const bool half = params->dtype == KP_FLOAT16;
+    kp_filter *filter = &plan->filter;
+    *filter = (kp_filter){
+        .locate = kp_locate_linear,
+        .across = types[params->dtype].across,
+        .partial = kp_down_f32,
+        .down = types[params->dtype].down,
+        .kept_rows = 2,
+    };
+    if (plan->route == KP_ROUTE_IMAGE) {
+        plan_image_filter(plan, params->mode, params->dtype == KP_UINT8);
+    } else if (plan->route == KP_ROUTE_UPSAMPLE2) {
+        filter->doubles = true;
+        if (params->layout == KP_NCHW) {
+            filter->across = half ? kp_double_f16 : kp_double_f32;
+        } else {
+            filter->across = half ? kp_double_nchw88 : kp_double_nchw44;
+        }
+    } else if (plan->route == KP_ROUTE_PACKED) {
+        filter->across = half ? kp_across_nchw88 : kp_across_nchw44;
+    } else if (params->mode == KP_RESIZE_CUBIC) {
+        use_taps(plan, kp_locate_cubic, 4);
+    }
+}
+
+static kp_status make_plan(const kp_resize_params *params, plan *plan)
+{
+    if (!params || !kp_resize_is_valid(&params->input, params->output_h, params->output_w)) {
         return KP_BAD_ARGUMENT;
     }
-    if (params->mode > KP_RESIZE_LINEAR || params->layout > KP_NHWC || params->dtype > KP_FLOAT32) {
+    if ((unsigned)params->mode > KP_RESIZE_LANCZOS4 || (unsigned)params->layout > KP_NCHW88 ||
+        (unsigned)params->dtype > KP_FLOAT32) {
         return KP_UNSUPPORTED;
     }
     const kp_shape *shape = &params->input;
-    const kp_dtype dtype = params->dtype;
-    const int32_t lanes = params->layout == KP_NHWC ? shape->c : 1;
-    int32_t next = 0;
-    for (int32_t plane = 0; plane < shape->n * shape->c / lanes; plane++) {
-        for (int32_t y = 0; y < params->output_h; y++) {
-            const taps row = locate(params->mode, y, shape->h, params->output_h);
-            const int32_t top = (plane * shape->h + row.first) * shape->w;
-            const int32_t bottom = (plane * shape->h + row.second) * shape->w;
-            for (int32_t x = 0; x < params->output_w; x++) {
-                const taps column = locate(params->mode, x, shape->w, params->output_w);
-                const float a = row.weight, b = column.weight;
-                for (int32_t lane = 0; lane < lanes; lane++) {
-                    float value = load(dtype, input, (top + column.first) * lanes + lane);
-                    if (params->mode == KP_RESIZE_LINEAR) {
-                        value =
-                            value * (1 - a) * (1 - b) +
-                            load(dtype, input, (top + column.second) * lanes + lane) * (1 - a) * b +
-                            load(dtype, input, (bottom + column.first) * lanes + lane) * a *
-                                (1 - b) +
-                            load(dtype, input, (bottom + column.second) * lanes + lane) * a * b;
-                    }
-                    store(dtype, output, next++, value);
-                }
-            }
-        }
+    const kp_view *view = params->input_view;
+    const int32_t lanes = lanes_of(params);
+    if (shape->c % lanes || (view && (is_packed(params->layout) || (lanes > 1 && view->c != 1)))) {
+        return KP_UNSUPPORTED;
+    }
+    kp_job *job = &plan->job;
+    kp_make_job(job, shape, lanes, types[params->dtype].size);
+    job->rows = kp_make_axis(shape->h, params->output_h);
+    job->columns = kp_make_axis(shape->w, params->output_w);
+    plan->route = choose_route(params, job, !view || apply_view(job, shape, view));
+    if (plan->route == KP_ROUTE_NONE) {
+        return KP_UNSUPPORTED;
+    }
+    if (plan->route == KP_ROUTE_IMAGE) {
+        kp_prepare_image_axis(&job->rows);
+        kp_prepare_image_axis(&job->columns);
+    }
+    if (params->mode == KP_RESIZE_NEAREST) {
+        plan->nearest = plan_nearest(job, plan->route);
+    } else {
+        plan_filter(plan, params);
     }
     return KP_OK;
+}
+
+kp_route kp_resize_route(const kp_resize_params *params)
+{
+    plan plan;
+    return make_plan(params, &plan) == KP_OK ? plan.route : KP_ROUTE_NONE;
+}
+
+size_t kp_resize_scratch_size(const kp_resize_params *params)
+{
+    plan plan;
+    if (make_plan(params, &plan) != KP_OK) {
+        return 0;
+    }
+    return params->mode == KP_RESIZE_NEAREST ? kp_nearest_scratch_size(&plan.job, &plan.nearest)
+                                             : kp_filter_scratch_size(&plan.job, &plan.filter);
+}
+
+kp_status kp_resize(const kp_resize_params *params, const void *input, void *output, void *scratch,
+                    size_t scratch_size)
+{
+    plan plan;
+    const kp_status status = make_plan(params, &plan);
+    if (status != KP_OK) {
+        return status;
+    }
+    return params->mode == KP_RESIZE_NEAREST
+               ? kp_nearest_run(&plan.job, &plan.nearest, input, output, scratch, scratch_size)
+               : kp_filter_run(&plan.job, &plan.filter, input, output, scratch, scratch_size);
 }

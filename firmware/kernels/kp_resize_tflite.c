@@ -1,72 +1,70 @@
 #include "kp_resize_tflite.h"
 
-typedef struct {
-    int32_t first, second, weight;
-} taps;
+#include "internal/filter.h"
+#include "internal/nearest.h"
+#include "internal/shape.h"
 
-static taps locate(const kp_resize_tflite_params *params, bool nearest, int32_t index, int32_t in,
-                   int32_t out)
+static kp_axis make_axis(const kp_resize_tflite_params *params, int32_t in, int32_t out)
 {
-    const int32_t corner = params->align_corners && out > 1, last = in - 1;
-    in -= corner;
-    out -= corner;
-    if (nearest) {
-        volatile float scale = (float)in / (float)out;
-        volatile float position = ((float)index + 0.5f * params->half_pixel_centers) * scale;
-        int32_t first =
-            params->align_corners ? ((int32_t)(2 * position) + 1) / 2 : (int32_t)position;
-        first = first < last ? first : last;
-        return (taps){first, first, 0};
-    }
-    const int32_t step = (1024 * in + out / 2) / out;
-    const int32_t position = index * step + (params->half_pixel_centers ? step / 2 - 512 : 0);
-    if (position < 0) {
-        return (taps){0, 0, 0};
-    }
-    const int32_t first = position / 1024;
-    return first < last ? (taps){first, first + 1, position % 1024} : (taps){last, last, 0};
+    kp_axis axis = kp_make_axis(in, out);
+    axis.align_corners = params->align_corners;
+    axis.half_pixel_centers = params->half_pixel_centers;
+    return axis;
 }
 
-static kp_status resize(const kp_resize_tflite_params *params, bool nearest, const int8_t *input,
-                        int8_t *output)
+static kp_status make_job(const kp_resize_tflite_params *params, kp_job *job)
 {
-    if (!params || !input || !output || !kp_shape_is_valid(&params->input) ||
-        params->output_h < 1 || params->output_w < 1) {
+    if (!params || !kp_resize_is_valid(&params->input, params->output_h, params->output_w)) {
         return KP_BAD_ARGUMENT;
     }
-    if (!nearest && params->align_corners && params->half_pixel_centers) {
-        return KP_UNSUPPORTED;
-    }
-    const kp_shape *shape = &params->input;
-    for (int32_t n = 0; n < shape->n; n++, input += shape->h * shape->w * shape->c) {
-        for (int32_t y = 0; y < params->output_h; y++) {
-            const taps row = locate(params, nearest, y, shape->h, params->output_h);
-            const int8_t *top = input + row.first * shape->w * shape->c;
-            const int8_t *bottom = input + row.second * shape->w * shape->c;
-            for (int32_t x = 0; x < params->output_w; x++) {
-                const taps column = locate(params, nearest, x, shape->w, params->output_w);
-                for (int32_t c = 0; c < shape->c; c++) {
-                    const int32_t left = column.first * shape->c + c;
-                    const int32_t right = column.second * shape->c + c;
-                    const int32_t a = row.weight, b = column.weight;
-                    const int32_t sum = (top[left] * (1024 - b) + top[right] * b) * (1024 - a) +
-                                        (bottom[left] * (1024 - b) + bottom[right] * b) * a;
-                    *output++ = (int8_t)((sum + (1 << 19) - (sum < 0)) >> 20);
-                }
-            }
-        }
-    }
+    kp_make_job(job, &params->input, params->input.c, sizeof(int8_t));
+    job->rows = make_axis(params, params->input.h, params->output_h);
+    job->columns = make_axis(params, params->input.w, params->output_w);
     return KP_OK;
 }
 
-kp_status kp_resize_bilinear_tflite_s8(const kp_resize_tflite_params *params, const int8_t *input,
-                                       int8_t *output)
+static const kp_filter bilinear = {
+    .locate = kp_locate_tflite,
+    .across = kp_across_fixed_s8,
+    .down = kp_down_q20_s8,
+    .kept_rows = 2,
+};
+
+static kp_status make_bilinear_job(const kp_resize_tflite_params *params, kp_job *job)
 {
-    return resize(params, false, input, output);
+    const kp_status status = make_job(params, job);
+    return status == KP_OK && params->align_corners && params->half_pixel_centers ? KP_UNSUPPORTED
+                                                                                  : status;
+}
+
+size_t kp_resize_bilinear_tflite_s8_scratch_size(const kp_resize_tflite_params *params)
+{
+    kp_job job;
+    return make_bilinear_job(params, &job) == KP_OK ? kp_filter_scratch_size(&job, &bilinear) : 0;
+}
+
+kp_status kp_resize_bilinear_tflite_s8(const kp_resize_tflite_params *params, const int8_t *input,
+                                       int8_t *output, void *scratch, size_t scratch_size)
+{
+    kp_job job;
+    const kp_status status = make_bilinear_job(params, &job);
+    return status == KP_OK ? kp_filter_run(&job, &bilinear, input, output, scratch, scratch_size)
+                           : status;
+}
+
+static const kp_nearest nearest = {.choose = kp_choose_tflite};
+
+size_t kp_resize_nearest_tflite_s8_scratch_size(const kp_resize_tflite_params *params)
+{
+    kp_job job;
+    return make_job(params, &job) == KP_OK ? kp_nearest_scratch_size(&job, &nearest) : 0;
 }
 
 kp_status kp_resize_nearest_tflite_s8(const kp_resize_tflite_params *params, const int8_t *input,
-                                      int8_t *output)
+                                      int8_t *output, void *scratch, size_t scratch_size)
 {
-    return resize(params, true, input, output);
+    kp_job job;
+    const kp_status status = make_job(params, &job);
+    return status == KP_OK ? kp_nearest_run(&job, &nearest, input, output, scratch, scratch_size)
+                           : status;
 }

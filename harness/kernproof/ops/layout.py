@@ -1,55 +1,87 @@
 """Conversion between tensor layouts. Every bit is kept, those of a NaN too."""
 
+import numpy as np
+
+from kernproof.ops import _own
 from kernproof.spec.api import Api
-from kernproof.spec.call import Call, Input, Output
-from kernproof.spec.data import Data
+from kernproof.spec.call import Call, Output
+from kernproof.spec.data import Data, check_tensor_size
 from kernproof.spec.draws import Draw
 from kernproof.spec.library import OWN_KERNELS
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Integers
 from kernproof.spec.registry import register
 
+DTYPES = {"s8": "int8", "f16": "float16", "f32": "float32"}
+
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
     source, destination, dtype = (case.kernel.traits[key] for key in ("from", "to", "dtype"))
-    tensor = data.bits("input", case["input"], dtype)
-    converted = tensor.transpose([source.index(axis) for axis in destination])
-    return Call(
-        {
-            "shape": dict(zip(source.lower(), case["input"], strict=True)),
-            "input": Input("input", tensor),
-            "output": Output("output", converted, axes=destination),
-        }
-    )
+    shape = _own.shape_fields(case, source)
+    if case["misuse"]:
+        return _own.make_call(case, shape, data.bits("input", case["input"], dtype), None)
+    tensor = data.bits("input", _own.stored_shape(case["input"], source), dtype)
+    if tensor.dtype.kind == "f" and not case.tensors:
+        # Passing through a float unit would make a signalling NaN quiet.
+        signalling = np.array(np.inf, dtype).view(f"u{tensor.itemsize}") + 1
+        tensor = tensor.copy()
+        tensor.view(signalling.dtype).flat[::7] |= signalling
+    converted = _own.from_planes(_own.to_planes(tensor, source), destination)
+    return _own.make_call(case, shape, tensor, Output("output", converted, axes=_own.axes_of(destination)))
+
+
+def check(case: Case) -> None:
+    check_tensor_size("input", case["input"])
+    _own.check_support(case, _own.packing_objection(case.kernel.traits["other"], case["input"][1]))
 
 
 def draw(draw: Draw, kernel: Kernel) -> Params:
-    sizes = {"N": draw.size(2, 3), "C": draw.size(17, 70), "H": draw.size(4, 9), "W": draw.size(9, 40)}
-    return {"input": tuple(sizes[axis] for axis in kernel.traits["from"])}
+    return {"input": (draw.size(2, 3), draw.size(18, 70), draw.size(4, 9), draw.size(11, 40))}
+
+
+def _kernel(source: str, destination: str, suffix: str) -> Kernel:
+    other = destination if source == "nchw" else source
+
+    def adapt(params: Params) -> Params:
+        """Drawn and named shapes are written as N, C, H, W."""
+        if "input" not in params or "misuse" in params:
+            return params
+        n, c, h, w = params["input"]
+        c += -c % _own.LANES.get(other, 1)
+        return params | {"input": (n, h, w, c) if source == "nhwc" else (n, c, h, w)}
+
+    traits = {"from": source, "to": destination, "other": other, "dtype": DTYPES[suffix]}
+    return Kernel(f"kp_{source}_to_{destination}_{suffix}", LAYOUT, library=OWN_KERNELS, traits=traits, adapt=adapt)
 
 
 LAYOUT = Operator(
     "layout",
-    parameters={"input": Integers((1, 3, 4, 5), "the shape, in the source's layout", axes="NXYZ")},
+    parameters={
+        "input": Integers((1, 8, 4, 5), "N, H, W, C for a source in NHWC, or else N, C, H, W", axes="NXYZ"),
+        "misuse": _own.misuse_parameter(_own.MISUSES),
+    },
     prepare=prepare,
     draw=draw,
+    check=check,
     edges={
         "one element": {"input": (1, 1, 1, 1)},
-        "second axis of one": {"input": (2, 1, 3, 5)},
-        "last axis of one": {"input": (2, 5, 3, 1)},
-        "all sizes differ": {"input": (2, 3, 5, 7)},
+        "one channel": {"input": (2, 1, 3, 7)},
+        "one pixel": {"input": (2, 19, 1, 1)},
+        "fewer pixels than channels": {"input": (2, 21, 1, 3)},
+        **{f"{c} channels, with a tail": {"input": (2, c, 5, 7), "misalign": c} for c in (2, 3, 4, 8, 15)},
+        "whole tiles": {"input": (1, 16, 4, 8)},
+        "overlapping tiles": {"input": (1, 19, 5, 7), "misalign": 1},
+        "refuses a part of a pack": {"input": (1, 6, 2, 2), "misuse": "unsupported"},
+        **_own.misuse_edges(_own.MISUSES),
     },
+    sweep=30,
 )
 
 register(
     *(
-        Kernel(
-            f"kp_{source}_to_{destination}_{suffix}".lower(),
-            LAYOUT,
-            library=OWN_KERNELS,
-            traits={"from": source, "to": destination, "dtype": dtype},
-        )
-        for source, destination in (("NCHW", "NHWC"), ("NHWC", "NCHW"))
-        for suffix, dtype in (("s8", "int8"), ("f32", "float32"))
+        _kernel(*direction, suffix)
+        for other in ("nhwc", *_own.LANES)
+        for direction in (("nchw", other), (other, "nchw"))
+        for suffix in DTYPES
     )
 )

@@ -1,101 +1,261 @@
-"""Nearest and linear resize, with coordinates computed in float32."""
+"""kp_resize, and the route that its dispatcher takes."""
+
+import math
+from typing import Any
 
 import numpy as np
 
-from kernproof.ops._quant import is_informative
+from kernproof.errors import DomainError
+from kernproof.ops import _own
+from kernproof.ops._resample import resample
 from kernproof.spec.api import Api
-from kernproof.spec.call import Call, Input, Output
-from kernproof.spec.data import Array, Data, check_tensor_size
+from kernproof.spec.call import Call, Nullable, Output
+from kernproof.spec.data import MAX_TENSOR_ELEMENTS, Array, Data, check_tensor_size
 from kernproof.spec.draws import Draw
 from kernproof.spec.library import OWN_KERNELS
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Choice, Integers, Pair
 from kernproof.spec.registry import register
 
-DTYPES = ("int8", "uint8", "float32")
-# A term of the blend is rounded at most seven times: two weights, two products and three sums.
-BLEND_ERROR = 7.01 * 2.0**-24
+LAYOUTS = ("nchw", "nhwc", *_own.LANES)
+DTYPES = ("int8", "uint8", "float16", "float32")
+MODES = ("nearest", "linear", "area", "cubic", "lanczos4")
+_VECTOR_TYPES = {"nchw44": "float32", "nchw88": "float16"}
 
 
-def nearest_weights(size: int, out: int) -> Array:
-    position = np.arange(out, dtype=np.float32) / (np.float32(out) / np.float32(size))
-    return np.asarray(np.arange(size) == np.minimum(position.astype(int), size - 1)[:, None], float)
+def _named(case: Case, key: str) -> dict[str, int]:
+    return dict(zip(case["layout"][:4], case[key], strict=True))
 
 
-def linear_weights(size: int, out: int) -> Array:
-    """A triangle of width two around each output's centre, which is kept inside the input."""
-    centre = (np.arange(out, dtype=np.float32) + 0.5) / (np.float32(out) / np.float32(size)) - 0.5
-    distance: Array = np.abs(np.arange(size) - np.clip(centre.astype(float), 0, size - 1)[:, None])
-    return np.maximum(0, 1 - distance)
+def _dense_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(4))
 
 
-def resample(image: Array, axes: str, size: tuple[int, int], mode: str) -> Array:
-    result = image.astype(float)
-    for axis, out in zip(map(axes.index, "HW"), size, strict=True):
-        weights = (nearest_weights if mode == "nearest" else linear_weights)(image.shape[axis], out)
-        result = np.moveaxis(np.tensordot(weights, result, (1, axis)), 0, axis)
-    return result
+def _strided_axes(case: Case) -> set[str]:
+    dense = _dense_strides(case["input"])
+    axes = zip(case["layout"][:4], case["input"], case["strides"] or dense, dense, strict=True)
+    return {name for name, size, stride, usual in axes if size > 1 and stride != usual}
 
 
-def stored(value: Array, dtype: str) -> Array:
-    return value if dtype == "float32" else np.sign(value) * np.floor(np.abs(value) + 0.5)
+def _is_image(case: Case) -> bool:
+    pixels = case["layout"] == "nhwc" and case["input"][3] in (1, 3) and not _strided_axes(case) & {"w", "c"}
+    return pixels and case["dtype"] in ("uint8", "float32")
+
+
+def objection(case: Case) -> DomainError | None:
+    layout, mode = case["layout"], case["mode"]
+    if case["strides"] and layout in _own.LANES:
+        return DomainError("strides", f"a source in {layout} must be dense. Leave the key out.")
+    if layout == "nhwc" and "c" in _strided_axes(case):
+        return DomainError("strides", "the channels of an nhwc pixel must be adjacent. Make the last stride 1.")
+    if not (mode in MODES[:2] or _is_image(case) or (mode, layout) == ("cubic", "nchw")):
+        image = "an nhwc image of 1 or 3 channels, in uint8 or float32, with adjacent pixels"
+        return DomainError("mode", f"{mode} needs {'nchw, or ' * (mode == 'cubic')}{image}. Use nearest or linear.")
+    return _own.packing_objection(layout, case["input"][1])
+
+
+def route(case: Case) -> str:
+    if objection(case) or case["misuse"]:
+        return "none"
+    if _is_image(case):
+        return "image"
+    packed = _VECTOR_TYPES.get(case["layout"]) == case["dtype"]
+    planar = case["layout"] == "nchw" and "float" in case["dtype"] and not _strided_axes(case)
+    doubled = case["size"] == tuple(2 * side for side in case["input"][2:])
+    if (packed or planar) and doubled and case["mode"] in MODES[:2]:
+        return "upsample2"
+    return "packed" if packed else "generic"
+
+
+def _reach(case: Case) -> tuple[int, int]:
+    """How many elements the source has before its first, and how many in all."""
+    steps = [(size - 1) * stride for size, stride in zip(case["input"], case["strides"], strict=True)]
+    return -sum(min(step, 0) for step in steps), sum(map(abs, steps)) + 1
+
+
+def _params(case: Case) -> dict[str, Any]:
+    view = _named(case, "strides") | {"offset": _reach(case)[0]} if case["strides"] else None
+    return {
+        "mode": f"KP_RESIZE_{case['mode'].upper()}",
+        "layout": f"KP_{case['layout'].upper()}",
+        "dtype": f"KP_{case['dtype'].upper()}",
+        "input": _own.shape_fields(case, case["layout"]),
+        "output_h": case["size"][0],
+        "output_w": case["size"][1],
+        "input_view": Nullable(view),
+    }
+
+
+def _scatter(case: Case, data: Data, tensor: Array) -> tuple[Array, Array]:
+    """The memory of a strided source, with noise in its gaps, and the tensor that it then holds."""
+    offset, length = _reach(case)
+    places = offset + np.tensordot(case["strides"], np.indices(tensor.shape), 1)
+    memory = data.bits("gaps", (length,), tensor.dtype).copy()
+    memory[places] = tensor
+    return memory, memory[places]
 
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
-    axes, dtype, mode, size = case["layout"].upper(), case["dtype"], case["mode"], case["size"]
-    image = (data.reals if dtype == "float32" else data.bits)("input", case["input"], dtype)
-    exact = resample(image, axes, size, mode)
-    output = Output("output", stored(exact, dtype).astype(dtype), axes=axes)
-    if mode == "linear":
-        error = BLEND_ERROR * resample(np.abs(image.astype(float)), axes, size, mode)
-        output.bounds = (stored(exact - error, dtype), stored(exact + error, dtype))
-    params = {
-        "mode": f"KP_RESIZE_{mode.upper()}",
-        "layout": f"KP_{axes}",
-        "dtype": f"KP_{dtype.upper()}",
-        "input": dict(zip(case["layout"], case["input"], strict=True)),
-        "output_h": size[0],
-        "output_w": size[1],
-    }
-    varied = image.size < 4 or is_informative(image, -256, 256)
-    return Call({"params": params, "input": Input("input", image), "output": output}, informative=varied)
+    layout, dtype, mode = case["layout"], case["dtype"], case["mode"]
+    if case["misuse"]:
+        return _own.make_call(case, _params(case), data.bits("input", case["input"], dtype), None)
+    computes = "float" in dtype and mode != "nearest"
+    memory = tensor = (data.reals if computes else data.bits)("input", _own.stored_shape(case["input"], layout), dtype)
+    if computes and not (np.abs(tensor.astype(float)) < 1e38).all():
+        raise DomainError("data", f"{mode} needs finite values, below 1e38. Replace the others, or use nearest.")
+    if case["strides"]:
+        memory, tensor = _scatter(case, data, tensor)
+    expected, bounds = resample(_own.to_planes(tensor, layout), case["size"], mode, _is_image(case))
+    output = Output("output", _own.from_planes(expected, layout), axes=_own.axes_of(layout))
+    if bounds:
+        output.bounds = (_own.from_planes(bounds[0], layout), _own.from_planes(bounds[1], layout))
+    return _own.make_call(case, _params(case), memory, output)
+
+
+def prepare_route(case: Case, data: Data, api: Api) -> Call:
+    return Call({"params": _params(case)}, status=f"KP_ROUTE_{route(case).upper()}")
 
 
 def check(case: Case) -> None:
-    sizes = dict(zip(case["layout"], case["input"], strict=True))
+    sizes = _named(case, "input")
     check_tensor_size("size", (sizes["n"], sizes["c"], *map(max, case["size"], (sizes["h"], sizes["w"]))))
+    if case["strides"]:
+        check_tensor_size("strides", (_reach(case)[1],))
+    _own.check_support(case, objection(case))
+
+
+def _draw_strides(draw: Draw, shape: tuple[int, ...], adjacent: int) -> tuple[int, ...]:
+    """A crop or a mirror image, in which the last `adjacent` axes stay dense."""
+    strides, extent = list(_dense_strides(shape)), math.prod(shape[4 - adjacent :])
+    for axis in reversed(range(4 - adjacent)):
+        stride = extent + draw.integer(0, 2)
+        strides[axis], extent = -stride if draw.chance(0.3) else stride, stride * shape[axis]
+    return tuple(strides)
 
 
 def draw(draw: Draw, kernel: Kernel) -> Params:
-    layout = draw.choice(("nchw", "nhwc"))
-    sizes = {"n": draw.size(2), "c": draw.size(4, 9), "h": draw.size(6, 20), "w": draw.size(9, 40)}
-    return {
-        "input": tuple(sizes[axis] for axis in layout),
-        "size": (draw.size(6, 20), draw.size(9, 40)),
-        "layout": layout,
-        "mode": draw.choice(("nearest", "linear")),
-        "dtype": draw.choice(DTYPES),
-    }
+    kind = draw.choice(("nchw", "nchw", "image", "image", "nhwc", "packed"))
+    layout = draw.choice(tuple(_own.LANES)) if kind == "packed" else "nhwc" if kind == "image" else kind
+    sizes = {"n": draw.size(2), "h": draw.size(5, 20), "w": draw.size(10, 40)}
+    if kind == "image":
+        sizes["c"], dtype, mode = draw.choice((1, 3)), draw.choice(("uint8", "float32")), draw.choice(MODES)
+    else:
+        sizes["c"] = (
+            draw.size(2) * _own.LANES[layout] if kind == "packed" else draw.size(9 if kind == "nhwc" else 3, 20)
+        )
+        dtype = _VECTOR_TYPES[layout] if kind == "packed" and not draw.chance(0.3) else draw.choice(DTYPES)
+        mode = "cubic" if kind == "nchw" and draw.chance(0.2) else draw.choice(MODES[:2])
+    shape = tuple(sizes[axis] for axis in layout[:4])
+    scale = draw.choice((None, None, None, 2, 1 / 2 if kind == "image" else 2))
+    size = [
+        math.ceil(scale * sizes[axis]) if scale else draw.size(*most)
+        for axis, most in (("h", (5, 20)), ("w", (12, 40)))
+    ]
+    strided = kind != "packed" and draw.chance(0.25)
+    strides = _draw_strides(draw, shape, {"nchw": 0, "nhwc": 1, "image": 2}[kind]) if strided else None
+    return {"input": shape, "size": size, "layout": layout, "mode": mode, "dtype": dtype, "strides": strides}
 
+
+def _image(mode: str, dtype: str, source: tuple[int, int], size: tuple[int, int], channels: int = 3) -> Params:
+    return {"layout": "nhwc", "mode": mode, "dtype": dtype, "input": (1, *source, channels), "size": size}
+
+
+_AREAS = {
+    "2x2 blocks": ((4, 10), (2, 5)),
+    "3x5 blocks": ((6, 15), (2, 3)),
+    "blocks of 49": ((1, 98), (1, 2)),
+    "parts of pixels": ((7, 11), (3, 4)),
+    "one axis grows": ((7, 3), (3, 8)),
+}
+_STRIDES = ((256, 32, 8, 1), (-256, 32, -8, 1), (256, -32, 8, -1), (-256, -32, -8, -1))
+_VECTORS = (("nchw", "float32"), ("nchw", "float16"), *_VECTOR_TYPES.items())
+_UNSUPPORTED = {
+    "area on planes": {"mode": "area"},
+    "Lanczos4 on planes": {"mode": "lanczos4"},
+    "cubic on four channels": _image("cubic", "uint8", (2, 2), (3, 3), 4),
+    "cubic on an int8 image": _image("cubic", "int8", (2, 2), (3, 3)),
+    "cubic on a pack": {"mode": "cubic", "layout": "nchw44", "dtype": "float32", "input": (1, 4, 2, 2)},
+    "a part of a pack": {"layout": "nchw88", "input": (1, 12, 2, 2)},
+    "a strided pack": {"layout": "nchw44", "input": (1, 4, 2, 2), "strides": (32, 8, 4, 1)},
+    "scattered channels": {"layout": "nhwc", "strides": (64, 32, 8, 2)},
+}
+EDGES: dict[str, Params] = {
+    "from one pixel": {"input": (1, 2, 1, 1), "size": (3, 2)},
+    "to one pixel": {"input": (1, 2, 5, 4), "size": 1, "dtype": "float32"},
+    "more planes than go together": {"input": (1, 9, 2, 5), "size": (2, 37)},
+    "float32 moves an index": {"input": (1, 1, 14, 14), "size": 2, "mode": "nearest"},
+    "float64 moves an index": _image("nearest", "uint8", (14, 14), (18, 18), 1),
+    "a centre just below zero": _image("lanczos4", "float32", (1, 3), (1, 147), 1),
+    "an overlap of a thousandth": _image("area", "float32", (1, 1001), (1, 1000), 1),
+    "a row beyond 16-bit offsets": {"input": (1, 1, 1, 3), "strides": (1, 1, 1, 32768), "mode": "nearest"},
+    "an int8 image is generic": _image("linear", "int8", (3, 4), (5, 7)),
+    "a cropped image is an image": _image("linear", "uint8", (3, 4), (5, 7)) | {"strides": (60, 20, 3, 1)},
+    "spaced pixels are generic": _image("linear", "uint8", (3, 4), (5, 7)) | {"strides": (48, 16, 4, 1)},
+    "one axis doubled": {"dtype": "float32", "size": (8, 7)},
+    "doubled, but strided": {"dtype": "float32", "size": 8, "strides": (40, 20, 5, 1)},
+    "doubled, with dense strides": {"dtype": "float32", "size": 8, "strides": (1, 16, 4, 1)},
+    **{f"{dtype} ties": {"dtype": dtype, "input": (1, 2, 3, 9), "size": (6, 18)} for dtype in DTYPES[:2]},
+    **{f"cubic {dtype}": {"mode": "cubic", "dtype": dtype, "size": (7, 13)} for dtype in DTYPES},
+    **{
+        f"strides {strides}": {"input": (2, 3, 4, 4), "size": 3, "strides": strides, "dtype": dtype, "mode": mode}
+        for strides, dtype, mode in zip(_STRIDES, DTYPES, MODES[:2] * 2, strict=True)
+    },
+    **{
+        f"{mode} {layout} {dtype}, {name}": {
+            "mode": mode,
+            "layout": layout,
+            "dtype": dtype,
+            "input": (1, 8, *source),
+            "size": size,
+        }
+        for mode in MODES[:2]
+        for layout, dtype in _VECTORS
+        for name, source, size in (
+            ("doubled", (2, 7), (4, 14)),
+            ("one column doubled", (2, 1), (4, 2)),
+            ("scaled", (3, 4), (2, 7)),
+        )
+    },
+    **{
+        f"{mode} {dtype} image, {name}": _image(mode, dtype, *sizes)
+        for mode in MODES
+        for dtype in ("uint8", "float32")
+        for name, sizes in (_AREAS if mode == "area" else {"scaled": ((9, 5), (4, 11))}).items()
+    },
+    **{f"refuses {name}": params | {"misuse": "unsupported"} for name, params in _UNSUPPORTED.items()},
+}
+
+PARAMETERS = {
+    "input": Integers((1, 2, 4, 4), "N, H, W, C for nhwc, or else N, C, H, W", axes="NXYZ"),
+    "size": Pair((6, 7), "the output's H, W"),
+    "layout": Choice("nchw", "of both tensors", options=LAYOUTS),
+    "mode": Choice("linear", "how to interpolate", options=MODES),
+    "dtype": Choice("int8", "of both tensors", options=DTYPES),
+    "strides": Integers(
+        None,
+        "of the source, in elements and in the order of `input`",
+        axes="NXYZ",
+        low=-MAX_TENSOR_ELEMENTS,
+        high=MAX_TENSOR_ELEMENTS,
+    ),
+}
 
 RESIZE = Operator(
     "resize",
-    parameters={
-        "input": Integers((1, 2, 4, 4), "the shape, in the order of the layout", axes="NXYZ"),
-        "size": Pair((6, 7), "the output's H, W"),
-        "layout": Choice("nchw", "of both tensors", options=("nchw", "nhwc")),
-        "mode": Choice("linear", "how to interpolate", options=("nearest", "linear")),
-        "dtype": Choice("int8", "of both tensors", options=DTYPES),
-    },
+    parameters=PARAMETERS | {"misuse": _own.misuse_parameter(_own.SCRATCH_MISUSES)},
     prepare=prepare,
     draw=draw,
     check=check,
-    edges={
-        "from one pixel": {"input": (1, 2, 1, 1), "size": (3, 2)},
-        "to one pixel": {"input": (1, 2, 5, 4), "size": 1, "dtype": "float32"},
-        "doubled": {"input": (1, 1, 3, 4), "size": (6, 8), "dtype": "uint8"},
-        "float32 moves an index": {"input": (1, 1, 14, 14), "size": 2, "mode": "nearest"},
-    },
+    edges=EDGES | _own.misuse_edges(_own.SCRATCH_MISUSES),
+    sweep=200,
+)
+RESIZE_ROUTE = Operator(
+    "resize_route",
+    parameters=PARAMETERS | {"misuse": _own.misuse_parameter(("unsupported",))},
+    prepare=prepare_route,
+    draw=draw,
+    check=check,
+    edges=EDGES,
 )
 
-register(Kernel("kp_resize", RESIZE, library=OWN_KERNELS))
+register(Kernel("kp_resize", RESIZE, library=OWN_KERNELS), Kernel("kp_resize_route", RESIZE_ROUTE, library=OWN_KERNELS))

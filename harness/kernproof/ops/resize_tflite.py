@@ -3,8 +3,9 @@
 import numpy as np
 
 from kernproof.errors import DomainError
+from kernproof.ops._own import SCRATCH_MISUSES, check_support, make_call, misuse_edges, misuse_parameter, shape_fields
 from kernproof.spec.api import Api
-from kernproof.spec.call import Call, Input, Output
+from kernproof.spec.call import Call, Output
 from kernproof.spec.data import Array, Data, check_tensor_size
 from kernproof.spec.draws import Draw
 from kernproof.spec.library import OWN_KERNELS
@@ -48,21 +49,24 @@ def nearest(image: Array, size: tuple[int, int], align_corners: bool, half_pixel
 def prepare(case: Case, data: Data, api: Api) -> Call:
     image = data.bits("input", case["input"], "int8")
     flags = {key: case[key] for key in ("align_corners", "half_pixel_centers")}
-    expected = case.kernel.traits["reference"](image, case["size"], **flags)
     params = {
-        "input": dict(zip("nhwc", case["input"], strict=True)),
+        "input": shape_fields(case, "nhwc"),
         "output_h": case["size"][0],
         "output_w": case["size"][1],
         **flags,
     }
-    return Call({"params": params, "input": Input("input", image), "output": Output("output", expected, axes="NHWC")})
+    if case["misuse"]:
+        return make_call(case, params, image, None)
+    expected = case.kernel.traits["reference"](image, case["size"], **flags)
+    return make_call(case, params, image, Output("output", expected, axes="NHWC"))
 
 
 def check(case: Case) -> None:
     batch, height, width, channels = case["input"]
     check_tensor_size("size", (batch, *map(max, case["size"], (height, width)), channels))
-    if case.kernel.traits["reference"] is bilinear and case["align_corners"] and case["half_pixel_centers"]:
-        raise DomainError("half_pixel_centers", "bilinear resize cannot have align_corners too. Leave one out.")
+    objection = DomainError("half_pixel_centers", "bilinear resize cannot have align_corners too. Leave one out.")
+    both = case["align_corners"] and case["half_pixel_centers"]
+    check_support(case, objection if both and case.kernel.traits["reference"] is bilinear else None)
 
 
 def draw(draw: Draw, kernel: Kernel) -> Params:
@@ -81,6 +85,7 @@ RESIZE_TFLITE = Operator(
         "size": Pair((6, 7), "the output's H, W"),
         "align_corners": Flag(False, "the corner pixels of both tensors coincide"),
         "half_pixel_centers": Flag(False, "a pixel lies at the centre of its cell"),
+        "misuse": misuse_parameter(SCRATCH_MISUSES),
     },
     prepare=prepare,
     draw=draw,
@@ -91,6 +96,9 @@ RESIZE_TFLITE = Operator(
         "doubled, with ties": {"input": (1, 3, 4, 16), "size": (6, 8), "half_pixel_centers": True},
         "drifts past the last pixel": {"input": (1, 2, 2, 1), "size": (2, 65)},
         "float32 moves an index": {"input": (1, 1, 26, 1), "size": (1, 22)},
+        "pixels of two vectors": {"input": (2, 2, 3, 32), "size": (3, 5)},
+        "refuses both flags": {"align_corners": True, "half_pixel_centers": True, "misuse": "unsupported"},
+        **misuse_edges(SCRATCH_MISUSES),
     },
     sweep=60,
 )

@@ -1,0 +1,283 @@
+/* Row operations for cores with the DSP extension, and for their FPU if they have one. */
+#include "blend.h"
+
+#if KP_DSP
+
+#include "assembly.h"
+#include "dsp.h"
+
+/* Bytes 0 and 2 of `bytes` times the two halves of `weights`, summed; or else bytes 1 and 3. */
+KP_INLINE int32_t dot_even(uint32_t bytes, uint32_t weights)
+{
+    int32_t sum;
+    __asm__("sxtb16 %0, %1\nsmuad %0, %0, %2" : "=&r"(sum) : "r"(bytes), "r"(weights));
+    return sum;
+}
+
+KP_INLINE int32_t dot_odd(uint32_t bytes, uint32_t weights)
+{
+    int32_t sum;
+    __asm__("sxtb16 %0, %1, ror #8\nsmuad %0, %0, %2" : "=&r"(sum) : "r"(bytes), "r"(weights));
+    return sum;
+}
+
+KP_INLINE void across_four(const uint8_t *first, const uint8_t *second, uint32_t weights,
+                           kp_value *row)
+{
+    const uint32_t a = kp_load_word(first), b = kp_load_word(second);
+    const uint32_t low = kp_low_halves(a, b), high = kp_high_halves(a, b);
+    row[0].fixed = dot_even(low, weights);
+    row[1].fixed = dot_odd(low, weights);
+    row[2].fixed = dot_even(high, weights);
+    row[3].fixed = dot_odd(high, weights);
+}
+
+static void across_pixels(const kp_span *span, const kp_pair *pairs, const uint8_t *input,
+                          kp_value *row)
+{
+    const int32_t lanes = span->lanes, last = lanes - 4;
+    for (int32_t plane = 0; plane < span->planes; plane++, input += span->input_plane) {
+        for (const kp_pair *pair = pairs; pair < pairs + span->length; pair++, row += lanes) {
+            const uint8_t *first = input + pair->first, *second = input + pair->second;
+            const uint32_t weights =
+                kp_low_halves(pair->first_weight.fixed, pair->second_weight.fixed);
+            for (int32_t lane = 0; lane < last; lane += 4) {
+                across_four(first + lane, second + lane, weights, row + lane);
+            }
+            across_four(first + last, second + last, weights, row + last);
+        }
+    }
+}
+
+/* clang-format off */
+#if KP_DSP_FLOAT
+#define CLOBBERS KP_DSP_CLOBBERS, "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7"
+#else
+#define CLOBBERS KP_DSP_CLOBBERS
+#endif
+
+/* `weigh` finds the two elements in r3 and r4, and their weights in r5 and r6. */
+#define ELEMENTS(load, weigh)                                                                      \
+    for (int32_t left = span->planes; left; left--, input += span->input_plane) {                  \
+        const kp_pair *pair = pairs;                                                               \
+        int32_t count = span->length, spare;                                                       \
+        __asm__ volatile(KP_UNROLLED("ldm %[pair]!, {r3, r4, r5, r6}\n"                            \
+                                     load " r3, [%[input], r3]\n"                                  \
+                                     load " r4, [%[input], r4]\n" weigh)                           \
+                         : [pair] "+&r"(pair), [to] "+&r"(row), [count] "+&r"(count),              \
+                           [spare] "=&r"(spare)                                                    \
+                         : [input] "r"(input)                                                      \
+                         : CLOBBERS);                                                              \
+    }
+
+#define SECOND_TAP "mla r3, r4, r6, r3\nstr r3, [%[to]], #4\n"
+#define SET_FIXED "mul r3, r3, r5\n" SECOND_TAP
+#define ADD_FIXED "ldr %[spare], [%[to]]\nmla r3, r3, r5, %[spare]\n" SECOND_TAP
+
+/* Only two taps are ever taken of int8 data, and uint8 pixels have at most three lanes. */
+KP_ACROSS(kp_across_fixed_s8)
+{
+    (void)add;
+    if (span->lanes == 1) {
+        ELEMENTS("ldrsb", SET_FIXED)
+    } else {
+        across_pixels(span, pairs, input, row);
+    }
+}
+
+KP_ACROSS(kp_across_fixed_u8)
+{
+    if (add) {
+        ELEMENTS("ldrb", ADD_FIXED)
+    } else {
+        ELEMENTS("ldrb", SET_FIXED)
+    }
+}
+
+/* Runs `loop` on each plane's row. `extra` is the blend's sum, or else a constant. */
+#define ROWS(loop, kind, first_weight, second_weight, extra_value)                                 \
+    do {                                                                                           \
+        uintptr_t extra = (uintptr_t)(extra_value);                                                \
+        for (int32_t left = blend->planes; left; left--, output += blend->stride) {                \
+            uint8_t *to = output;                                                                  \
+            int32_t count = blend->count;                                                          \
+            __asm__ volatile(loop                                                                  \
+                             : [first] "+&r"(first), [second] "+&r"(second), [to] "+&r"(to),       \
+                               [count] "+&r"(count), [extra] "+&r"(extra)                          \
+                             : [a] kind(first_weight), [b] kind(second_weight)                     \
+                             : CLOBBERS);                                                          \
+        }                                                                                          \
+    } while (0)
+
+/* Each leaves two results in r3 and r4, or one in r3, and finishes them with `finish`. */
+#define FIXED_TWO(start, finish)                                                                   \
+    "ldrd r3, r4, [%[first]], #8\n" start("r3") start("r4")                                        \
+    "ldrd r5, r6, [%[second]], #8\n"                                                               \
+    "mla r3, r5, %[b], r3\n"                                                                       \
+    "mla r4, r6, %[b], r4\n" finish("r3") finish("r4")
+#define FIXED_ONE(start, finish)                                                                   \
+    "ldr r3, [%[first]], #4\n" start("r3")                                                         \
+    "ldr r5, [%[second]], #4\n"                                                                    \
+    "mla r3, r5, %[b], r3\n" finish("r3")
+#define FIXED_ROWS(start, finish, extra)                                                           \
+    ROWS(KP_BY_FOURS(FIXED_TWO(start, finish) FIXED_TWO(start, finish), FIXED_ONE(start, finish)), \
+         "r", blend->first_weight.fixed, blend->second_weight.fixed, extra)
+
+#define FROM_CONSTANT(r) "mla " r ", " r ", %[a], %[extra]\n"
+#define FROM_SUM(r) "ldr r5, [%[extra]], #4\nmla " r ", " r ", %[a], r5\n"
+#define STORE_WORD(r) "str " r ", [%[to]], #4\n"
+#define STORE_BYTE(r) "strb " r ", [%[to]], #1\n"
+#define TO_U8(r) "usat " r ", #8, " r ", asr #22\n" STORE_BYTE(r)
+#define ROUND_TO_U8(r) "add " r ", #1 << 21\n" TO_U8(r)
+#define FROM_ZERO(r) "mul " r ", " r ", %[a]\n"
+/* A negative value is lowered by one first, so that a tie rounds away from zero. */
+#define TO_S8(r)                                                                                   \
+    "add " r ", " r ", " r ", asr #31\n"                                                           \
+    "smmulr " r ", " r ", %[extra]\n" STORE_BYTE(r)
+
+KP_DOWN(kp_down_s32)
+{
+    if (blend->sum) {
+        FIXED_ROWS(FROM_SUM, STORE_WORD, blend->sum);
+    } else {
+        FIXED_ROWS(FROM_ZERO, STORE_WORD, 0);
+    }
+}
+
+KP_DOWN(kp_down_q20_s8)
+{
+    FIXED_ROWS(FROM_ZERO, TO_S8, 1 << (32 - 20));
+}
+
+KP_DOWN(kp_down_q22_u8)
+{
+    if (blend->sum) {
+        FIXED_ROWS(FROM_SUM, ROUND_TO_U8, blend->sum);
+    } else {
+        FIXED_ROWS(FROM_CONSTANT, TO_U8, 1 << 21);
+    }
+}
+
+#if KP_DSP_FLOAT
+
+#define WIDEN_INTEGERS "vmov s0, s1, r3, r4\nvcvt.f32.s32 s0, s0\nvcvt.f32.s32 s1, s1\n"
+#define WIDEN_HALVES "vmov s0, s1, r3, r4\nvcvtb.f32.f16 s0, s0\nvcvtb.f32.f16 s1, s1\n"
+#define WIDEN_NOTHING "vmov s0, s1, r3, r4\n"
+#define WEIGH(first_product, a, b)                                                                 \
+    first_product " s4, s0, " a "\n"                                                               \
+    "vfma.f32 s4, s1, " b "\n"                                                                     \
+    "vstmia %[to]!, {s4}\n"
+
+/* Each leaves four results in s0 to s3, or one in s0. */
+#define EACH_OF_FOUR(operation, weight)                                                            \
+    operation " s0, s4, " weight "\n" operation " s1, s5, " weight "\n"                            \
+    operation " s2, s6, " weight "\n" operation " s3, s7, " weight "\n"
+#define REAL_FOUR(first_product)                                                                   \
+    "vldmia %[first]!, {s4-s7}\n" EACH_OF_FOUR(first_product, "%[a]")                              \
+    "vldmia %[second]!, {s4-s7}\n" EACH_OF_FOUR("vfma.f32", "%[b]")
+#define REAL_ONE(first_product)                                                                    \
+    "vldmia %[first]!, {s4}\n" first_product " s0, s4, %[a]\n"                                     \
+    "vldmia %[second]!, {s4}\nvfma.f32 s0, s4, %[b]\n"
+#define STORE_FOUR_REALS "vstmia %[to]!, {s0-s3}\n"
+#define STORE_ONE_REAL "vstmia %[to]!, {s0}\n"
+
+#define PIXELS(loop)                                                                               \
+    do {                                                                                           \
+        const kp_pair *end = pairs + span->length;                                                 \
+        const int32_t lanes = span->lanes;                                                         \
+        for (int32_t left = span->planes; left; left--, input += span->input_plane) {              \
+            for (const kp_pair *pair = pairs; pair < end; pair++) {                                \
+                const uint8_t *first = input + pair->first, *second = input + pair->second;        \
+                int32_t count = lanes;                                                             \
+                __asm__ volatile(loop                                                              \
+                                 : [first] "+&r"(first), [second] "+&r"(second), [to] "+&r"(row),  \
+                                   [count] "+&r"(count)                                            \
+                                 : [a] "t"(pair->first_weight.real),                               \
+                                   [b] "t"(pair->second_weight.real)                               \
+                                 : "r3", "r4", "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7",     \
+                                   "cc", "memory");                                                \
+            }                                                                                      \
+        }                                                                                          \
+    } while (0)
+#define ONE_LANE(load, size, widen)                                                                \
+    load " r3, [%[first]], #" #size "\n"                                                           \
+    load " r4, [%[second]], #" #size "\n" widen WEIGH("vmul.f32", "%[a]", "%[b]")
+#define HALF_LANE ONE_LANE("ldrh", 2, WIDEN_HALVES)
+#define FOUR_REAL_LANES REAL_FOUR("vmul.f32") STORE_FOUR_REALS
+
+#define ACROSS(name, load, widen, lanes_loop)                                                      \
+    KP_ACROSS(name)                                                                                \
+    {                                                                                              \
+        if (add) {                                                                                 \
+            ELEMENTS(load, widen "vmov s2, s3, r5, r6\n"                                           \
+                           "vldr s4, [%[to]]\n" WEIGH("vfma.f32", "s2", "s3"))                     \
+        } else if (span->lanes == 1) {                                                             \
+            ELEMENTS(load, widen "vmov s2, s3, r5, r6\n" WEIGH("vmul.f32", "s2", "s3"))            \
+        } else {                                                                                   \
+            PIXELS(lanes_loop);                                                                    \
+        }                                                                                          \
+    }
+
+ACROSS(kp_across_s8, "ldrsb", WIDEN_INTEGERS, KP_UNROLLED(ONE_LANE("ldrsb", 1, WIDEN_INTEGERS)))
+ACROSS(kp_across_u8, "ldrb", WIDEN_INTEGERS, KP_UNROLLED(ONE_LANE("ldrb", 1, WIDEN_INTEGERS)))
+ACROSS(kp_across_f16, "ldrh", WIDEN_HALVES, KP_UNROLLED(HALF_LANE))
+ACROSS(kp_across_f32, "ldr", WIDEN_NOTHING,
+       KP_BY_FOURS(FOUR_REAL_LANES, REAL_ONE("vmul.f32") STORE_ONE_REAL))
+
+KP_ACROSS(kp_across_nchw44)
+{
+    (void)add;
+    PIXELS(FOUR_REAL_LANES);
+}
+
+KP_ACROSS(kp_across_nchw88)
+{
+    (void)add;
+    PIXELS(KP_REPEAT_8(HALF_LANE));
+}
+
+#define REAL_ROWS(loop)                                                                            \
+    ROWS(loop, "t", blend->first_weight.real, blend->second_weight.real, blend->sum)
+
+#define DOWN(name, four, one)                                                                      \
+    KP_DOWN(name)                                                                                  \
+    {                                                                                              \
+        if (blend->sum) {                                                                          \
+            REAL_ROWS(KP_BY_FOURS("vldmia %[extra]!, {s0-s3}\n" REAL_FOUR("vfma.f32") four,        \
+                                  "vldmia %[extra]!, {s0}\n" REAL_ONE("vfma.f32") one));           \
+        } else {                                                                                   \
+            REAL_ROWS(KP_BY_FOURS(REAL_FOUR("vmul.f32") four, REAL_ONE("vmul.f32") one));          \
+        }                                                                                          \
+    }
+
+/* `convert` works in the FPU, and `finish` in the core's registers. */
+#define NARROW_FOUR(convert, finish)                                                               \
+    convert("s0") convert("s1") convert("s2") convert("s3")                                        \
+    "vmov r3, r4, s0, s1\n"                                                                        \
+    "vmov r5, r6, s2, s3\n" finish("r3") finish("r4") finish("r5") finish("r6")
+#define NARROW_ONE(convert, finish) convert("s0") "vmov r3, s0\n" finish("r3")
+#define DOWN_NARROW(name, convert, finish)                                                         \
+    DOWN(name, NARROW_FOUR(convert, finish), NARROW_ONE(convert, finish))
+
+#define TO_HALF(s) "vcvtb.f16.f32 " s ", " s "\n"
+#define TO_WHOLES(s) "vcvt.s32.f32 " s ", " s "\n"
+#define TO_HALVES(s) "vcvt.s32.f32 " s ", " s ", #1\n"
+#define STORE_HALF(r) "strh " r ", [%[to]], #2\n"
+#define SATURATE_U8(r) "usat " r ", #8, " r "\n" STORE_BYTE(r)
+/* A count of halves, truncated, rounds away from zero: up by one unless negative, then halved. */
+#define ROUND_U8(r) "add " r ", #1\nusat " r ", #8, " r ", asr #1\n" STORE_BYTE(r)
+#define ROUND_S8(r)                                                                                \
+    "add " r ", " r ", " r ", asr #31\n"                                                           \
+    "add " r ", #1\n"                                                                              \
+    "ssat " r ", #8, " r ", asr #1\n" STORE_BYTE(r)
+
+DOWN(kp_down_f32, STORE_FOUR_REALS, STORE_ONE_REAL)
+DOWN_NARROW(kp_down_f16, TO_HALF, STORE_HALF)
+DOWN_NARROW(kp_down_truncated_u8, TO_WHOLES, SATURATE_U8)
+DOWN_NARROW(kp_down_u8, TO_HALVES, ROUND_U8)
+DOWN_NARROW(kp_down_s8, TO_HALVES, ROUND_S8)
+
+#endif
+/* clang-format on */
+
+#endif
