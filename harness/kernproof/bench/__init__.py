@@ -1,0 +1,1 @@
+"""Our layout and resize kernels, measured against their own portable C."""
