@@ -8,7 +8,7 @@ import numpy as np
 
 from kernproof.errors import DomainError, UnsupportedError
 from kernproof.ops._quant import Requantised
-from kernproof.spec.api import Api
+from kernproof.spec.api import Api, CType
 from kernproof.spec.call import Buffer, Input, Output, Scratch, SizeOf
 from kernproof.spec.data import Array
 from kernproof.spec.operator import Case, Kernel, Operator
@@ -93,6 +93,10 @@ def layer_kernel(
         "getter": f"{name}_get_buffer_size" if sized else None,
     }
     return Kernel(name, operator, traits={**usual, **(traits or {})}, **options)
+
+
+def declared_parameters(api: Api, function: str) -> dict[str, CType]:
+    return api.functions[function].parameters if function in api.functions else {}
 
 
 def require_v6(api: Api, feature: str) -> None:

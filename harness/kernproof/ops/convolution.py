@@ -7,6 +7,7 @@ from kernproof.ops._cmsis import (
     REFUSED,
     Checked,
     check_refusal,
+    declared_parameters,
     dims,
     due_status,
     image_arguments,
@@ -79,7 +80,7 @@ def check(case: Case) -> None:
 
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
-    window, upscale, parameters = Window.of(case), case["upscale"], api.functions[case.kernel.symbol].parameters
+    window, upscale, parameters = Window.of(case), case["upscale"], declared_parameters(api, case.kernel.symbol)
     if case["groups"] > 1:
         require_v6(api, "grouped convolution")
     if case["int32_bias"]:

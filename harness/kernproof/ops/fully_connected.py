@@ -5,6 +5,7 @@ import numpy as np
 from kernproof.ops._cmsis import (
     bias_arguments,
     context,
+    declared_parameters,
     dims,
     filter_input,
     layer_kernel,
@@ -36,8 +37,7 @@ _SUMS_GETTER = "arm_fully_connected_s8_get_buffer_size"
 def kernel_sums(api: Api, weights: Array, input_offset: int, bias: Array | None, filter_offset: int = 0) -> Array:
     """What the Helium path expects in `ctx`: row sums, which from v7.0.0 include the offsets and the bias."""
     sums = weights.sum(axis=1, dtype=np.int64)
-    helper = api.functions.get("arm_vector_sum_s8")
-    if helper and "rhs_offset" in helper.parameters:
+    if "rhs_offset" in declared_parameters(api, "arm_vector_sum_s8"):
         sums = (sums + filter_offset * weights.shape[1]) * input_offset + (0 if bias is None else bias)
     return np.asarray(sums).astype(np.int32)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from kernproof.errors import DomainError, UnsupportedError
+from kernproof.ops._cmsis import declared_parameters
 from kernproof.ops._quant import limits
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output
@@ -16,7 +17,7 @@ from kernproof.spec.registry import register
 def prepare(case: Case, data: Data, api: Api) -> Call:
     """Whatever the case leaves out is seeded if this release's prototype takes it, and neutral if not."""
     (rows, columns), dtype = case["input"], case.kernel.traits["dtype"]
-    parameters = api.functions[case.kernel.symbol].parameters
+    parameters = declared_parameters(api, case.kernel.symbol)
 
     def option(key: str, parameter: str, neutral: int, seeded: tuple[int, ...]) -> int:
         if parameter in parameters:
@@ -77,8 +78,7 @@ VECTOR_SUM = Operator(
 
 def _paths(api: Api) -> tuple[str, ...]:
     """Until it gained its offset, the function had Helium code alone."""
-    prototype = api.functions.get("arm_vector_sum_s8")
-    return ("mve",) if prototype and "lhs_offset" not in prototype.parameters else ("c", "dsp", "mve")
+    return ("c", "dsp", "mve") if "lhs_offset" in declared_parameters(api, "arm_vector_sum_s8") else ("mve",)
 
 
 register(
