@@ -3,70 +3,14 @@
   kernels: [arm_convolve_wrapper_s8, arm_convolve_wrapper_s4]
   kind: [mismatch, over-read, uninitialised]
   when: >
-    filter == (1, 1) and dilation == (1, 1) and h.pad_before == w.pad_before == 0
+    filter == dilation == (1, 1) and groups == 1 and h.pad_before == w.pad_before == 0
     and h.pad_after + w.pad_after > 0 and buffer in ("output", "input", None)
   case: {kernel: arm_convolve_wrapper_s8, input: [1, 1, 1, 1], filter: 1, out_channels: 1, padding: [0, 0, 0, 1]}
   cause: >
     arm_convolve_wrapper_s8.c picks the 1x1 kernels when the top and left pads are 0, and those kernels
     assume that every output pixel has an input pixel.
   workaround: Call arm_convolve_s8, or pad the input first. SAME and VALID never cause this.
-  releases: snapshot
-
-- id: conv-1xn-vertical-padding
-  title: A convolution over one row ignores padding at the top and bottom
-  kernels: arm_convolve_wrapper_s8
-  paths: mve
-  kind: mismatch
-  when: >
-    one_row and h.pad_before + h.pad_after > 0
-  case: {kernel: arm_convolve_wrapper_s8, input: [1, 1, 2, 4], filter: [1, 2], out_channels: 1, padding: [0, 0, 1, 0]}
-  cause: >
-    arm_convolve_wrapper_s8.c picks arm_convolve_1_x_n_s8 by the heights of the input and the filter alone.
-    Its Helium code writes one output row, from the input's only row.
-  workaround: Call arm_convolve_s8. SAME and VALID never cause this.
-  releases: snapshot
-
-- id: conv-1xn-uneven-padding
-  title: A convolution over one row is refused unless its last window ends as SAME padding would
-  kernels: [arm_convolve_wrapper_s8, arm_convolve_1_x_n_s8]
-  paths: mve
-  kind: status
-  when: >
-    status == -3 and one_row and w.overhang - w.pad_before not in (0, 1) and (w.pad_before, w.overhang) != (0, -1)
-  case: {kernel: arm_convolve_wrapper_s8, input: [1, 1, 4, 4], filter: [1, 2], stride: [1, 3], out_channels: 1}
-  cause: >
-    arm_convolve_1_x_n_s8.c works the total padding out from the output's width, and fails unless the left pad
-    is half of it. A strided VALID layer that leaves two or more columns unused has a negative total.
-  workaround: Call arm_convolve_s8, or crop the unused columns.
-  releases: snapshot
-
-- id: conv-1xn-overlapping-borders
-  title: A convolution over one row is refused when its left and right borders overlap
-  kernels: [arm_convolve_wrapper_s8, arm_convolve_1_x_n_s8]
-  paths: mve
-  kind: status
-  when: >
-    status == -3 and one_row and -(-w.pad_before // w.stride) + -(-w.pad_after // w.stride) > w.out
-  case: {kernel: arm_convolve_wrapper_s8, input: [1, 1, 2, 4], filter: [1, 4], padding: same, out_channels: 1}
-  cause: >
-    arm_convolve_1_x_n_s8.c splits the outputs into a left border, a middle and a right border, and fails when
-    an output belongs to both borders (CMSIS-NN issue 109).
-  workaround: Call arm_convolve_s8.
-  releases: snapshot
-
-- id: conv-1xn-window-outside-row
-  title: A convolution over one row runs away through memory when a window lies beyond the row's end
-  kernels: [arm_convolve_wrapper_s8, arm_convolve_1_x_n_s8]
-  paths: mve
-  kind: [fault, over-read]
-  when: >
-    one_row and max(w.pad_before, w.pad_after) > w.filter and function in ("arm_nn_mat_mul_core_1x_s8", None)
-  case: {kernel: arm_convolve_wrapper_s8, input: [1, 1, 1, 4], filter: 1, out_channels: 1, padding: [0, 2, 0, 2]}
-  cause: >
-    arm_convolve_1_x_n_s8.c shortens the filter by the padding under it, and passes the length to
-    arm_nn_mat_mul_core_1x_s8 even when it has become negative.
-  workaround: Call arm_convolve_s8. SAME and VALID never cause this.
-  releases: snapshot
+  releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]
 
 - id: mat-mult-reads-past-filter
   title: The Helium matrix product reads up to 16 bytes past the filter
@@ -81,7 +25,7 @@
     The assembly loops in arm_nn_mat_mult_nt_t_s8.c and arm_nn_mat_mul_core_1x_s8.c load the next vector of
     weights at the end of each round, the last one too. The value is not used.
   workaround: Keep 16 readable bytes after the weights.
-  releases: snapshot
+  releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]
 
 - id: conv-s16-no-bias-rounding
   title: An int16 convolution with no bias rounds differently on DSP cores
@@ -94,4 +38,106 @@
     With a NULL bias, arm_convolve_fast_s16.c and arm_nn_mat_mult_kernel_s16.c scale by the whole Q31 multiplier and
     round twice. With a bias, and on every other path, the multiplier is cut to Q15 and there is one rounding.
   workaround: Pass a bias of zeros.
-  releases: snapshot
+  releases: [v4.1.0, v5.0.0, snapshot]
+
+- id: mat-mult-s16-reads-past-filter
+  title: The Helium int16 matrix product reads up to 8 bytes past the filter
+  kernels: [arm_convolve_wrapper_s16, arm_convolve_s16]
+  paths: mve
+  kind: over-read
+  when: buffer == "filter" and side == "after" and distance <= 8 and function == "arm_nn_mat_mult_nt_t_s16"
+  case: {kernel: arm_convolve_s16, input: [1, 1, 4, 1], filter: 1, out_channels: 1}
+  cause: >
+    The assembly loop in arm_nn_mat_mult_nt_t_s16.c loads the next vector of weights at the end of each round, the
+    last one too. The value is not used.
+  workaround: Keep 8 readable bytes after the weights.
+  releases: [v6.0.0, v7.0.0, main]
+
+- id: conv-s16-deep-odd-filter
+  title: The last of an odd number of int16 filters is wrong when it has over 512 weights, and not a multiple of 4
+  kernels: [arm_convolve_wrapper_s16, arm_convolve_s16]
+  paths: dsp
+  kind: [mismatch, over-read, uninitialised]
+  when: >
+    terms > 512 and terms % 4 != 0 and out_channels % 2 == 1 and h.out * w.out > 1 and not int32_bias
+    and buffer in ("output", "filter", "scratch", None) and not unwritten
+  case: {kernel: arm_convolve_s16, input: [1, 1, 8, 515], filter: 1, out_channels: 1}
+  cause: >
+    arm_nn_mat_mult_kernel_s16.c takes the tail of its 32-bit loop from `num_col_a` in place of `num_col_a_fast`, so
+    the last filter sums up to three terms too many.
+  workaround: Add a filter, or pad the input channels to a multiple of 4.
+  releases: [v6.0.0, v7.0.0, main]
+
+- id: conv-s16-last-pixel-overflows
+  title: The last of an odd number of int16 output pixels is summed in 32 bits, and can overflow
+  kernels: [arm_convolve_wrapper_s16, arm_convolve_s16]
+  paths: [c, dsp]
+  kind: mismatch
+  when: peak > 2147483647 and h.out * w.out % 2 == 1 and not unwritten
+  case: {kernel: arm_convolve_s16, input: [1, 1, 1, 1100], filter: 1, extreme_sums: true}
+  cause: >
+    arm_convolve_s16.c works on two pixels at a time, with sums that move to 64 bits after 512 terms. Its own loop
+    for the pixel left over keeps an `int32_t` throughout.
+  workaround: Keep each filter to fewer than 512 weights, or the output to an even number of pixels.
+  releases: [v6.0.0, v7.0.0, main]
+
+- id: conv-s16-512-largest-products
+  title: An int16 convolution overflows when its first 512 products are all -32768 times -128
+  kernels: [arm_convolve_wrapper_s16, arm_convolve_s16]
+  kind: mismatch
+  when: peak > 2147483647 and peak % 4194304 == 0 and not unwritten
+  case: {kernel: arm_convolve_s16, input: [1, 1, 2, 512], filter: 1, extreme_sums: true, full_range_weights: true, seed: 21}
+  cause: >
+    arm_nn_mat_mult_kernel_s16.c and arm_nn_mat_mult_nt_t_s16.c sum the first 512 terms in 32 bits, and 512 such
+    products come to exactly 2^31.
+  workaround: Keep the weights within -127..127, as TensorFlow Lite's converter does.
+  releases: [v6.0.0, v7.0.0, main]
+
+- id: conv-groups-null-bias
+  title: A grouped convolution with no bias reads its bias through NULL
+  kernels: [arm_convolve_wrapper_s8, arm_convolve_s8]
+  kind: fault
+  when: >
+    groups > 1 and not bias and address == 4 * out_channels // groups
+    and function in ("arm_convolve_s8", "arm_nn_mat_mult_nt_t_s8", "arm_nn_mat_mult_kernel_row_offset_s8_s16")
+  case: {kernel: arm_convolve_s8, input: [1, 1, 2, 2], filter: 1, out_channels: 2, groups: 2, bias: false}
+  cause: >
+    arm_convolve_s8.c advances its bias pointer after each group, so it is no longer NULL after the first. Where low
+    addresses are readable, the result is wrong values and no fault.
+  workaround: Pass a bias of zeros.
+  releases: [v6.0.0, v7.0.0, main]
+
+- id: conv-groups-upscaled
+  title: With upscale_dims, every group of a convolution sees the first group's input
+  kernels: arm_convolve_s8
+  kind: mismatch
+  when: groups > 1 and upscale not in (None, (1, 1)) and not unwritten
+  case: {kernel: arm_convolve_s8, input: [1, 1, 8, 2], filter: 1, out_channels: 2, groups: 2, upscale: [1, 2]}
+  cause: The branch of arm_convolve_s8.c that upscales leaves `i_group * kernel_ch` out of the address that it copies from.
+  workaround: Insert the zeros first.
+  releases: [v7.0.0, main]
+
+- id: conv-groups-pointwise-no-scratch
+  title: A grouped 1x1 convolution is refused, because the size getter gives it no scratch
+  kernels: arm_convolve_wrapper_s8
+  kind: status
+  when: status == -1 and groups > 1 and filter == dilation == (1, 1) and h.pad_before == w.pad_before == 0
+  case: {kernel: arm_convolve_wrapper_s8, input: [1, 1, 1, 2], filter: 1, out_channels: 2, groups: 2}
+  cause: >
+    The wrapper sends every grouped layer to arm_convolve_s8, but arm_convolve_get_buffer_sizes_s8.c does not look at
+    the groups, and sizes it for the 1x1 kernels.
+  workaround: Size the scratch with arm_convolve_s8_get_buffer_size.
+  releases: [v6.0.0, v7.0.0]
+
+- id: conv-groups-row-scratch-too-small
+  title: A grouped convolution over one row writes past the scratch that its size getter asks for
+  kernels: arm_convolve_wrapper_s8
+  paths: mve
+  kind: [overwrite, over-read]
+  when: groups > 1 and one_row and buffer == "scratch" and side == "after"
+  case: {kernel: arm_convolve_wrapper_s8, input: [1, 1, 4, 4], filter: [1, 3], out_channels: 2, groups: 2}
+  cause: >
+    The wrapper sends every grouped layer to arm_convolve_s8, but arm_convolve_get_buffer_sizes_s8.c does not look at
+    the groups, and sizes it for the 1xN kernel (CMSIS-NN issue 201).
+  workaround: Size the scratch with arm_convolve_s8_get_buffer_size.
+  releases: [v6.0.0, v7.0.0]

@@ -11,7 +11,7 @@
     The DSP code of arm_depthwise_conv_s8_opt.c clears one row of scratch for each row between the window and
     the image, and does not limit that count to the filter's height.
   workaround: Call arm_depthwise_conv_s8. SAME and VALID never cause this.
-  releases: snapshot
+  releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]
 
 - id: depthwise-3x3-right-padding
   title: A 3x3 depthwise convolution reads the next row in place of a second column of right padding
@@ -26,7 +26,7 @@
     arm_depthwise_conv_3x3_s8.c tests only the window's third column against the right edge, and the wrapper
     checks only the left pad.
   workaround: Call arm_depthwise_conv_s8. SAME and VALID never cause this.
-  releases: snapshot
+  releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]
 
 - id: depthwise-null-bias-block
   title: Depthwise convolution with no bias and over 124 channels reads its bias through NULL
@@ -39,7 +39,7 @@
     arm_depthwise_conv_s8_opt.c passes `bias + block_offset` for each block of 124 channels, which is no longer
     NULL after the first. Where address 496 is readable, the result is wrong values and no fault.
   workaround: Pass a bias of zeros.
-  releases: snapshot
+  releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]
 
 - id: depthwise-reads-past-channels
   title: Depthwise convolution reads up to three elements past its per-channel arrays and filter
@@ -55,7 +55,7 @@
     arm_depthwise_conv_s8_opt.c and arm_nn_depthwise_conv_nt_t_s8.c load four channels at a time and mask only
     the store. The library's header documents this.
   workaround: Keep three readable elements after each of the four arrays.
-  releases: snapshot
+  releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]
 
 - id: depthwise-s16-padding-overruns-scratch
   title: An int16 depthwise convolution writes past its scratch when a window lies beyond the top or bottom edge
@@ -70,7 +70,7 @@
     The DSP code of arm_depthwise_conv_fast_s16.c clears one row of scratch for each row between the window and
     the image, and does not limit that count to the filter's height.
   workaround: Call arm_depthwise_conv_s16. SAME and VALID never cause this.
-  releases: snapshot
+  releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]
 
 - id: depthwise-s16-reads-past-channels
   title: An int16 depthwise convolution reads up to three elements past its per-channel arrays and filter
@@ -86,7 +86,7 @@
     arm_depthwise_conv_fast_s16.c and arm_nn_depthwise_conv_nt_t_s16.c work on four channels at a time and mask only
     the store. The header documents this for int8 alone.
   workaround: Keep three readable elements after each of the four arrays.
-  releases: snapshot
+  releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]
 
 - id: depthwise-s4-padding-overruns-scratch
   title: A 4-bit depthwise convolution writes past its scratch when a window lies beyond the top or bottom edge
@@ -100,7 +100,7 @@
     The scalar code of arm_depthwise_conv_s4_opt.c clears one row of scratch for each row between the window and
     the image, and does not limit that count to the filter's height.
   workaround: Pad the input first. SAME and VALID never cause this.
-  releases: snapshot
+  releases: [v5.0.0, snapshot, v6.0.0, v7.0.0, main]
 
 - id: depthwise-s4-odd-channels-multiplied
   title: A 4-bit depthwise convolution with a channel multiplier and an odd number of input channels is wrong
@@ -112,7 +112,7 @@
     arm_depthwise_conv_s4.c steps from tap to tap by (C / 2) * ch_mult bytes and half a byte more. That is the
     length of a tap only when ch_mult is 1.
   workaround: Add an input channel, or unpack the weights and call arm_depthwise_conv_wrapper_s8.
-  releases: snapshot
+  releases: [v5.0.0, snapshot, v6.0.0, v7.0.0, main]
 
 - id: depthwise-s4-odd-channels-padded
   title: A 4-bit depthwise convolution over an odd number of channels is wrong wherever a window sees padding
@@ -127,4 +127,94 @@
     arm_depthwise_conv_s4.c finds each weight's half of a byte by counting the taps that it has visited, and it does
     not visit those that lie in the padding.
   workaround: Pad the input first, or call arm_depthwise_conv_s4_opt for one image at a time.
-  releases: snapshot
+  releases: [v5.0.0, snapshot, v6.0.0, v7.0.0, main]
+
+- id: depthwise-s4-gcc-constant-predicate
+  title: GCC 12.2 miscompiles the Helium 4-bit depthwise convolution, and every second channel is wrong
+  kernels: [arm_depthwise_conv_wrapper_s4, arm_depthwise_conv_s4_opt]
+  paths: mve
+  kind: mismatch
+  when: out_channels == input[3] > 1 and input[0] == 1 and dilation == (1, 1) and not unwritten
+  case: {kernel: arm_depthwise_conv_s4_opt, input: [1, 1, 9, 4], filter: 1}
+  cause: >
+    The fault is the compiler's. arm_depthwise_conv_s4_opt.c and arm_nn_depthwise_conv_nt_t_s4.c pick the low halves
+    of the weights' bytes with the constant predicate 0x0F0F. GCC 12.2 loads 0xFFFFFFFF into P0 in its place, so the
+    odd channels get their neighbours' weights.
+  workaround: Build those two files with another compiler. Clang 19 is right.
+  releases: [v6.0.0, v7.0.0, main]
+
+- id: depthwise-s4-null-bias-block
+  title: A 4-bit depthwise convolution with no bias and over 124 channels reads its bias through NULL
+  kernels: [arm_depthwise_conv_wrapper_s4, arm_depthwise_conv_s4_opt]
+  paths: mve
+  kind: fault
+  when: not bias and out_channels > 124 and address == 496 and function == "arm_nn_depthwise_conv_nt_t_s4"
+  case: {kernel: arm_depthwise_conv_wrapper_s4, input: [1, 1, 4, 125], filter: 1, bias: false}
+  cause: >
+    arm_depthwise_conv_s4_opt.c passes `bias + block_offset` for each block of 124 channels, which is no longer
+    NULL after the first. Where address 496 is readable, the result is wrong values and no fault.
+  workaround: Pass a bias of zeros.
+  releases: [v6.0.0, v7.0.0, main]
+
+- id: depthwise-s4-reads-past-channels
+  title: A 4-bit depthwise convolution reads up to three elements past its per-channel arrays and filter
+  kernels: [arm_depthwise_conv_wrapper_s4, arm_depthwise_conv_s4_opt]
+  paths: mve
+  kind: over-read
+  when: >
+    out_channels % 4 != 0 and side == "after" and distance <= 12
+    and buffer in ("bias", "filter", "multiplier", "shift")
+    and function in ("arm_depthwise_conv_s4_opt", "arm_nn_depthwise_conv_nt_t_s4")
+  case: {kernel: arm_depthwise_conv_wrapper_s4, input: [1, 1, 1, 1], filter: 1}
+  cause: >
+    arm_depthwise_conv_s4_opt.c and arm_nn_depthwise_conv_nt_t_s4.c load four channels at a time and mask only
+    the store. The library's header documents this.
+  workaround: Keep three readable elements after each of the four arrays.
+  releases: [v6.0.0, v7.0.0, main]
+
+- id: depthwise-one-channel-reads-past-scratch
+  title: A depthwise convolution over one input channel reads up to 16 bytes past its scratch
+  kernels: arm_depthwise_conv_wrapper_s8
+  paths: mve
+  kind: over-read
+  when: >
+    input[3] == 1 and buffer == "scratch" and side == "after" and distance <= 16
+    and function == "arm_nn_mat_mult_nt_t_s8"
+  case: {kernel: arm_depthwise_conv_wrapper_s8, input: [1, 1, 1, 1], filter: 1, out_channels: 9}
+  cause: >
+    arm_depthwise_conv_wrapper_s8.c transposes the weights into the end of the scratch and calls the plain
+    convolution, whose matrix product reads past its weights.
+  workaround: Keep 16 readable bytes after the scratch.
+  releases: [v7.0.0, main]
+
+- id: depthwise-one-channel-pointwise-padding
+  title: A 1x1 depthwise convolution over one input channel ignores padding at the bottom and right
+  kernels: arm_depthwise_conv_wrapper_s8
+  paths: mve
+  kind: [mismatch, over-read, uninitialised]
+  when: >
+    input[3] == 1 < out_channels and filter == dilation == (1, 1) and h.pad_before == w.pad_before == 0
+    and h.pad_after + w.pad_after > 0 and buffer in ("output", "input", None)
+  case: {kernel: arm_depthwise_conv_wrapper_s8, input: [1, 1, 1, 1], filter: 1, out_channels: 9, padding: [0, 0, 0, 1]}
+  cause: >
+    arm_depthwise_conv_wrapper_s8.c hands such a layer to arm_convolve_wrapper_s8, whose 1x1 kernels assume that every
+    output pixel has an input pixel.
+  workaround: Call arm_depthwise_conv_s8. SAME and VALID never cause this.
+  releases: [v7.0.0, main]
+
+- id: depthwise-one-channel-row
+  title: A depthwise convolution over one row of one channel is refused or wrong when its stride is a multiple of 4
+  kernels: arm_depthwise_conv_wrapper_s8
+  paths: mve
+  kind: [status, mismatch, over-read, uninitialised]
+  when: >
+    input[3] == h.size == h.filter == w.dilation == 1 < out_channels and w.stride % 4 == 0
+    and status in (-3, None) and buffer in ("output", "input", "scratch", None)
+    and (function == "arm_convolve_1_x_n_s8" or h.pad_before + h.pad_after > 0
+    or (w.pad_before, w.overhang) not in ((0, 0), (0, 1), (1, 1)))
+  case: {kernel: arm_depthwise_conv_wrapper_s8, input: [1, 1, 4, 1], filter: [1, 2], stride: [1, 4], out_channels: 9}
+  cause: >
+    arm_depthwise_conv_wrapper_s8.c hands such a layer to arm_convolve_wrapper_s8, and so it meets the defects of
+    arm_convolve_1_x_n_s8.c.
+  workaround: Call arm_depthwise_conv_s8.
+  releases: [v7.0.0, main]

@@ -74,7 +74,7 @@ def requantise(value: Array, multiplier: Array | int, shift: Array | int, *, onc
     By default the Q31 product is rounded half up, and the rest of the division half away from zero.
     With `once` there is a single rounding, half up.
     """
-    product = value.astype(np.int64) * multiplier
+    product = value.astype(np.int64, copy=False) * multiplier
     if once:
         return np.asarray(((product >> (30 - shift)) + 1) >> 1)
     left = np.maximum(shift, 0)
@@ -145,6 +145,8 @@ class Requantised:
     zero_point: int
     low: int
     high: int
+    # The largest sum, without its sign and without a seeded bias.
+    peak: int
 
     @property
     def informative(self) -> bool:
@@ -155,7 +157,7 @@ def _multipliers(case: Case, noise: Array) -> Array:
     if case["multiplier"] is not None:
         return np.full(noise.shape, case["multiplier"], np.int64)
     # An eighth of them fall off each end of the range, and so take an extreme value.
-    spread = noise % (4 << 30) // 3 + (5 << 30) // 6
+    spread = noise % ((4 << 30) // 3) + (5 << 30) // 6
     return np.asarray(np.minimum(np.maximum(spread, 1 << 30), INT32_MAX))
 
 
@@ -182,9 +184,8 @@ def requantise_layer(case: Case, data: Data, api: Api, sums: Array, *, per_chann
     bias_type, most = (np.int64, INT48_MAX) if wide else (np.int32, INT32_MAX)
     zero = zero_point(case, data, "output_zero_point")
     low, high = activation_range(case, data, dtype, zero)
-    scale_noise, bias_noise = data.integers("scales", (2, channels), 0, (1 << 62) - 1)
-    if not per_channel:
-        scale_noise = scale_noise[:1]
+    noise = data.integers("scales", (2 * channels,), 0, (1 << 62) - 1)
+    scale_noise, bias_noise = noise[: channels if per_channel else 1], noise[channels:]
 
     has_bias = case.params.get("bias")
     bias = data.given("bias", (channels,), bias_type) if has_bias else None
@@ -217,7 +218,7 @@ def requantise_layer(case: Case, data: Data, api: Api, sums: Array, *, per_chann
     else:
         scaled = requantise(sums, multiplier, shift, once=single_rounding(api))
     output = np.minimum(np.maximum(scaled + zero, low), high).astype(dtype)
-    return Requantised(output, bias, multiplier.astype(np.int32), shift.astype(np.int32), zero, low, high)
+    return Requantised(output, bias, multiplier.astype(np.int32), shift.astype(np.int32), zero, low, high, peak)
 
 
 def layer_tensor(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kernproof.errors import DomainError
-from kernproof.spec.data import Array, check_tensor_size
+from kernproof.spec.data import MAX_WINDOW_ELEMENTS, Array, check_tensor_size, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Params
 from kernproof.spec.parameters import MAX_SIZE, Integers, Padding, Pair, Parameter
@@ -87,6 +87,7 @@ class Window:
         w = Axis.padded(width * upscale[1], taps[1], stride[1], dilation[1], columns)
         check_tensor_size("input", (batch, h.padded_size, w.padded_size, channels))
         check_tensor_size("input", (batch, h.out, w.out, params.get("out_channels", channels)))
+        check_work("filter", (batch, h.out, w.out, *taps, channels), MAX_WINDOW_ELEMENTS)
         return cls(h, w)
 
     def patches(self, image: Array, fill: int = 0) -> Array:

@@ -16,7 +16,7 @@ from kernproof.ops._quant import (
 )
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output
-from kernproof.spec.data import Data, check_tensor_size
+from kernproof.spec.data import Data, check_tensor_size, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Integer, Integers
@@ -31,7 +31,9 @@ def check(case: Case) -> None:
         raise DomainError("rhs", f"give rows as long as the input's, which is {left[3]}.")
     if any(left[axis] != right[axis] and 1 not in (left[axis], right[axis]) for axis in (0, 1)):
         raise DomainError("rhs", "N and H must each equal the input's, unless one of the two is 1.")
-    check_tensor_size("rhs", (max(left[0], right[0]), max(left[1], right[1]), left[2], right[2]))
+    output = (max(left[0], right[0]), max(left[1], right[1]), left[2], right[2])
+    check_tensor_size("rhs", output)
+    check_work("rhs", (*output, left[3]))
     check_layer(case, 1)
 
 

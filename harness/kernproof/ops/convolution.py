@@ -26,7 +26,7 @@ from kernproof.ops._quant import (
 from kernproof.ops._window import FORMS, WINDOW_PARAMETERS, Window, draw_window
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Nullable
-from kernproof.spec.data import Array, Data
+from kernproof.spec.data import Array, Data, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Flag, Integer, Pair
@@ -74,7 +74,8 @@ def check(case: Case) -> None:
             raise DomainError(key, f"{case.kernel.name} does not have this feature. Leave the key out.")
     if case["input"][3] % case["groups"] or case["out_channels"] % case["groups"]:
         raise DomainError("groups", "give a number that divides both the input's channels and out_channels.")
-    Window.of(case)
+    window = Window.of(case)
+    check_work("out_channels", (case["input"][0], window.h.out, window.w.out, case["out_channels"], _terms(case)))
     check_layer(case, case["out_channels"])
     check_refusal(case)
 
@@ -107,7 +108,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         status=due_status(case),
         macs=layer.output.size * terms,
         informative=layer.informative,
-        facts=window.facts() | {"terms": terms, "one_row": _suits_row_kernel(case)},
+        facts=window.facts() | {"terms": terms, "peak": layer.peak, "one_row": _suits_row_kernel(case)},
     )
 
 
@@ -186,10 +187,14 @@ CONVOLUTION = Operator(
         "conv1d that leaves a tail": {"input": (1, 1, 4, 4), "filter": (1, 2), "stride": (1, 3)},
         "conv1d with stride 2": _ROW | {"filter": (1, 3), "stride": (1, 2)},
         "conv1d with a wide border": _ROW | {"filter": (1, 5), "padding": "same"},
+        "conv1d with stride 2 and a wide border": _ROW | {"filter": (1, 5), "stride": (1, 2), "padding": "same"},
+        "conv1d over odd channels": {"input": (1, 1, 9, 3), "filter": (1, 3), "stride": (1, 4), "padding": "same"},
         "conv1d padded below": _ROW | {"filter": (1, 2), "padding": (0, 0, 1, 0)},
         "conv1d with windows beyond the row": _ROW | {"filter": 1, "padding": (0, 2, 0, 2)},
         "deep accumulation": {"input": (1, 3, 3, 130), "out_channels": 3, "input_zero_point": -128},
         **{f"{terms} large terms": _DEEP | {"input": (1, 1, 5, terms)} for terms in (511, 512, 513, 1100)},
+        # This seed makes every product -32768 times -128.
+        "512 largest terms": _DEEP | {"input": (1, 1, 2, 512), "seed": 21},
         "opposite zero points": {"input": (1, 4, 3, 5), "input_zero_point": 127, "output_zero_point": -128},
         "least shift": {"input": (1, 1, 5, 4), "out_channels": 5, "shift": -31},
         "two groups in one row": {"input": (1, 1, 4, 4), "filter": (1, 3), "out_channels": 2, "groups": 2},

@@ -15,7 +15,7 @@ from kernproof.ops._quant import (
 from kernproof.ops._window import FORMS, WINDOW_PARAMETERS, Window, draw_window
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call
-from kernproof.spec.data import Array, Data
+from kernproof.spec.data import Array, Data, check_tensor_size, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Integer, Pair
@@ -35,7 +35,11 @@ def convolve_depthwise(image: Array, weights: Array, window: Window) -> Array:
 def check(case: Case) -> None:
     if case["out_channels"] % case["input"][3]:
         raise DomainError("out_channels", f"give a multiple of the input's {case['input'][3]} channels.")
-    Window.of(case)
+    window = Window.of(case)
+    check_tensor_size(
+        "out_channels", (case["input"][0], window.h.padded_size, window.w.padded_size, case["out_channels"])
+    )
+    check_work("out_channels", (case["input"][0], window.h.out, window.w.out, *case["filter"], case["out_channels"]))
     check_layer(case, case["out_channels"])
     check_refusal(case)
 
@@ -95,6 +99,13 @@ DEPTHWISE = Operator(
         "multiplier of four": {"input": (1, 4, 3, 2), "filter": 2, "out_channels": 8},
         "odd channels, multiplied": {"input": (1, 3, 4, 3), "filter": 2, "out_channels": 6},
         "one input channel": {"input": (1, 4, 5, 1), "out_channels": 9},
+        "one input channel in one row": {"input": (1, 1, 9, 1), "filter": (1, 2), "stride": (1, 4), "out_channels": 9},
+        "one input channel, padded behind": {
+            "input": (1, 2, 2, 1),
+            "filter": 1,
+            "padding": (0, 0, 0, 1),
+            "out_channels": 9,
+        },
         "batch of two": {"input": (2, 3, 4, 4), "filter": (2, 3), "padding": "same"},
         "odd channels in a padded batch": {"input": (2, 3, 4, 3), "filter": (2, 3), "padding": "same"},
         "dilated unevenly": {"input": (1, 7, 9, 3), "filter": (2, 3), "dilation": (3, 2), "padding": "same"},

@@ -25,7 +25,7 @@ from kernproof.ops._quant import (
 )
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output
-from kernproof.spec.data import Array, Data
+from kernproof.spec.data import Array, Data, check_tensor_size, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Flag, Integer, Integers
@@ -40,6 +40,12 @@ def kernel_sums(api: Api, weights: Array, input_offset: int, bias: Array | None,
     if "rhs_offset" in declared_parameters(api, "arm_vector_sum_s8"):
         sums = (sums + filter_offset * weights.shape[1]) * input_offset + (0 if bias is None else bias)
     return np.asarray(sums).astype(np.int32)
+
+
+def check(case: Case) -> None:
+    check_tensor_size("out_channels", (case["input"][0], case["out_channels"]))
+    check_work("out_channels", (*case["input"], case["out_channels"]))
+    check_layer(case, case["out_channels"] if case["per_channel"] else 1)
 
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
@@ -73,7 +79,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         "output_dims": dims(batch, 1, 1, out_channels),
         "output_data": Output("output", layer.output, axes="NC"),
     }
-    return Call(arguments, macs=batch * weights.size, informative=layer.informative)
+    return Call(arguments, macs=batch * weights.size, informative=layer.informative, facts={"peak": layer.peak})
 
 
 def draw(draw: Draw, kernel: Kernel) -> Params:
@@ -103,7 +109,7 @@ FULLY_CONNECTED = Operator(
     },
     prepare=prepare,
     draw=draw,
-    check=lambda case: check_layer(case, case["out_channels"] if case["per_channel"] else 1),
+    check=check,
     sweep=240,
     edges={
         "one element": {"input": (1, 1), "out_channels": 1},
@@ -112,6 +118,9 @@ FULLY_CONNECTED = Operator(
         "no bias": {"input": (3, 9), "out_channels": 5, "bias": False},
         "deep accumulation": {"input": (1, 1025), "input_zero_point": -128, "full_range_weights": True},
         **{f"{terms} large terms": _LARGE | {"input": (2, terms)} for terms in (511, 512, 513, 1100)},
+        # This seed makes every product -32768 times -128.
+        "512 largest terms": _LARGE | {"input": (1, 512), "seed": 21},
+        "filter zero point": {"input": (2, 9), "out_channels": 7, "filter_zero_point": 99, "per_channel": True},
         "least shift": {"input": (2, 5), "out_channels": 7, "shift": -31},
     },
 )

@@ -17,11 +17,14 @@ from kernproof.ops._quant import (
 from kernproof.ops._window import WINDOW_PARAMETERS, Axis, Window
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Scratch
-from kernproof.spec.data import Array, Data, check_tensor_size
+from kernproof.spec.data import Array, Data, check_tensor_size, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Integer, Pair
 from kernproof.spec.registry import register
+
+# With more channels, and strides up to 2, the wrapper turns the layer into a plain convolution.
+_FEW_CHANNELS = 16
 
 
 def _usual_output(size: int, taps: int, stride: int, padding: str | tuple[int, ...]) -> int:
@@ -64,7 +67,15 @@ def convolve_transposed(image: Array, weights: Array, window: Window) -> Array:
 
 def check(case: Case) -> None:
     forward_window(case)
+    check_work("out_channels", (*case["input"], *case["filter"], case["out_channels"]))
     check_layer(case, case["out_channels"])
+
+
+def _facts(case: Case, window: Window) -> Params:
+    """`h.size` is the output's height, and `h.out` the input's."""
+    reversible = case["input"][3] > _FEW_CHANNELS and max(case["stride"]) <= 2
+    direct = case.kernel.symbol == "arm_transpose_conv_s8" or not reversible
+    return window.facts() | {"reversible": reversible, "direct": direct}
 
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
@@ -81,11 +92,10 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         "transpose_conv_params": offsets(zero, layer) | window.arguments() | trailing,
     }
     macs = image.size * weights.size // image.shape[3]
-    return Call(arguments, macs=macs, informative=layer.informative, facts=window.facts())
+    return Call(arguments, macs=macs, informative=layer.informative, facts=_facts(case, window))
 
 
 def draw(draw: Draw, kernel: Kernel) -> Params:
-    # Above 16 channels, and with strides up to 2, the wrapper turns the layer into a plain convolution.
     channels = draw.size(draw.choice((9, 18, 36)), 520 if draw.wide else 280, rarely=0.07)
     out_channels = draw.size(6, 6 if channels > 36 else 140 if draw.wide else 40, rarely=0.03)
     small = max(channels, out_channels) > 36
@@ -122,11 +132,13 @@ TRANSPOSE_CONVOLUTION = Operator(
         "doubling with a 4x4 filter": _TINY | {"filter": 4, "stride": 2, "padding": "same"},
         "stride beyond the filter": _TINY | {"filter": 1, "stride": 2},
         "wider stride across": _TINY | {"filter": 1, "stride": (1, 3), "padding": "same"},
+        "filter far taller than the input": _TINY | {"filter": (7, 1), "padding": "same"},
+        "output taller than the filter's reach": _TINY | {"filter": 2, "stride": 2, "output": (5, 4)},
         "odd padding": {"input": (2, 3, 4, 5), "filter": (3, 4), "stride": (2, 1), "padding": "same"},
         "no bias": {"input": (2, 2, 3, 4), "filter": (2, 3), "bias": False},
         "16 channels": {"input": (1, 3, 3, 16), "stride": 2, "padding": "same"},
         "17 channels": {"input": (1, 3, 3, 17), "stride": 2, "padding": "same"},
-        "output beyond the filter's reach": {"input": (1, 2, 3, 3), "filter": 2, "stride": 2, "output": (5, 7)},
+        "output wider than the filter's reach": _TINY | {"filter": 2, "stride": 2, "output": (4, 5)},
     },
 )
 

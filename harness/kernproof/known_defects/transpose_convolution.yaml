@@ -1,0 +1,98 @@
+# Here `h.size` is the output's height and `h.out` the input's. `direct` cases run in arm_transpose_conv_s8.c.
+
+- id: transpose-conv-top-padding
+  title: A transpose convolution loses rows when its top padding is not a multiple of the stride
+  kernels: arm_transpose_conv_*
+  kind: mismatch
+  when: direct and h.pad_before % h.stride != 0
+  case: {kernel: arm_transpose_conv_s8, input: [1, 2, 2, 1], filter: 4, stride: 2, padding: same, out_channels: 1}
+  cause: >
+    arm_transpose_conv_s8.c writes a stride's worth of rows for each input row, or none if any of them is padding
+    (CMSIS-NN issue 230).
+  workaround: Use VALID padding, and crop the output.
+  releases: [v7.0.0]
+
+- id: transpose-conv-short-input
+  title: A transpose convolution is wrong when its top padding exceeds the input's height times the stride
+  kernels: arm_transpose_conv_*
+  kind: mismatch
+  when: direct and h.pad_before > h.out * h.stride
+  case: {kernel: arm_transpose_conv_s8, input: [1, 1, 8, 1], filter: [5, 1], padding: same, out_channels: 1}
+  cause: >
+    The last loop of arm_transpose_conv_s8.c steps through its ring of rows for those that are padding too, although
+    they were never stored there.
+  workaround: Use VALID padding, and crop the output.
+  releases: [v7.0.0, main]
+
+- id: transpose-conv-writes-past-output
+  title: A transpose convolution writes past an output that is shorter than the input's height times the stride
+  kernels: arm_transpose_conv_*
+  kind: [overwrite, mismatch]
+  when: >
+    direct and h.out * h.stride - h.pad_before > h.size and buffer == "output"
+    and (side == "after" or input[0] > 1)
+  case: {kernel: arm_transpose_conv_s8, input: [1, 2, 2, 1], filter: 1, stride: 2, out_channels: 1}
+  cause: >
+    arm_transpose_conv_s8.c writes a stride's worth of rows for each input row, and does not stop at the output's
+    height. In a batch, the extra rows also displace the next image.
+  workaround: Ask for an output of the input's height times the stride, and crop it.
+  releases: [v7.0.0, main]
+
+- id: transpose-conv-tall-output
+  title: A transpose convolution does not write the output rows that lie beyond the filter's reach
+  kernels: arm_transpose_conv_*
+  kind: mismatch
+  when: direct and h.pad_before + h.size > (h.out - 1) * h.stride + max(h.filter, h.stride) and unwritten > 0
+  case: {kernel: arm_transpose_conv_s8, input: [1, 1, 1, 1], filter: 2, stride: 2, output: [3, 2], out_channels: 1}
+  cause: arm_transpose_conv_s8.c counts its rows from the input's height. Any others should hold the scaled bias.
+  workaround: Ask for the default output size, and pad it.
+  releases: [v7.0.0, main]
+
+- id: transpose-conv-wide-output
+  title: A transpose convolution is wrong in the output columns that lie beyond the filter's reach
+  kernels: arm_transpose_conv_*
+  kind: [mismatch, over-read, uninitialised]
+  when: >
+    direct and w.pad_before + w.size > (w.out - 1) * w.stride + max(w.filter, w.stride)
+    and buffer in ("output", "scratch", None)
+  case: {kernel: arm_transpose_conv_s8, input: [1, 4, 1, 1], filter: 2, stride: 2, output: [8, 3]}
+  cause: >
+    The rows of sums in arm_transpose_conv_s8.c are only as wide as the filter reaches, so any further columns come
+    from the next row. They should hold the scaled bias.
+  workaround: Ask for the default output size, and pad it.
+  releases: [v7.0.0, main]
+
+- id: transpose-conv-scratch-wrong-stride
+  title: A transpose convolution writes past its scratch when the stride across exceeds both the filter and the stride down
+  kernels: arm_transpose_conv_*
+  kind: [overwrite, over-read]
+  when: not reversible and w.stride > max(w.filter, h.stride) and buffer == "scratch" and side == "after"
+  case: {kernel: arm_transpose_conv_s8, input: [1, 1, 1, 1], filter: 1, stride: [1, 2], out_channels: 1}
+  cause: arm_transpose_conv_get_buffer_sizes_s8.c works a row's width out with `stride.h` in place of `stride.w`.
+  workaround: Allocate 4 * out_channels * ((W - 1) * stride W + max(filter W, stride W)) * max(filter H, stride H) bytes.
+  releases: [v7.0.0, main]
+
+- id: transpose-conv-scratch-of-wrapper
+  title: Called directly with over 16 input channels, a transpose convolution writes past its scratch
+  kernels: arm_transpose_conv_s8
+  kind: [overwrite, over-read]
+  when: reversible and buffer == "scratch" and side == "after"
+  case: {kernel: arm_transpose_conv_s8, input: [1, 1, 9, 17], filter: 1}
+  cause: >
+    The header sends callers to arm_transpose_conv_s8_get_buffer_size, but with over 16 channels and strides up to 2
+    that gives the size for the wrapper's plain convolution.
+  workaround: Call arm_transpose_conv_wrapper_s8.
+  releases: [v7.0.0, main]
+
+- id: transpose-conv-reads-past-reversed-filter
+  title: The transpose convolution wrapper reads up to 16 bytes past its second scratch
+  kernels: arm_transpose_conv_wrapper_s8
+  paths: mve
+  kind: over-read
+  when: buffer == "output_scratch" and side == "after" and distance <= 16 and function == "arm_nn_mat_mult_nt_t_s8"
+  case: {kernel: arm_transpose_conv_wrapper_s8, input: [1, 1, 1, 17], filter: 1, out_channels: 1}
+  cause: >
+    arm_transpose_conv_wrapper_s8.c reverses the weights into that scratch and calls the plain convolution, whose
+    matrix product reads past its weights.
+  workaround: Keep 16 readable bytes after the scratch.
+  releases: [v7.0.0, main]
