@@ -12,7 +12,8 @@ from support.layers import release, tensors, unpacked
 FAMILIES = {
     "arm_convolve_wrapper": r"(basic|conv_|kernel1x1|stride2pad1|int16xint8|requantize_s64).*",
     "arm_depthwise_conv_wrapper": r"(depthwise|dw_).*",
-    "arm_fully_connected": r"(fully_connected|fc_).*",
+    # Two of the 4-bit sets have offsets that the header forbids, and that no zero point gives.
+    "arm_fully_connected": r"(fully_connected(?!_int4_[56])|fc_).*",
     "arm_transpose_conv": r"transpose_conv.*",
 }
 
@@ -51,10 +52,6 @@ def test_references_equal_arms_golden_outputs(family):
         suffix = "s4" if "int4" in name else "s16" if golden["input"].dtype == np.int16 else "s8"
         weights = unpacked(golden["weights"], math.prod(filter_shape)) if suffix == "s4" else golden["weights"]
         given = {"input": golden["input"].reshape(params["input"]), "filter": np.reshape(weights, filter_shape)}
-        if golden["INPUT_OFFSET"] == -128:
-            # That would be a zero point of 128. The same differences come from 127 and an input less by one.
-            assert given["input"].min() > -128
-            given["input"], golden["INPUT_OFFSET"] = given["input"] - 1, -127
         if "biases" in golden:
             given["bias"] = golden["biases"]
         params |= {

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kernproof.ops._quant import requantise
+from kernproof.ops._quant import requantise, requantise_wide
 
 HALF = Fraction(1, 2)
 scales = (st.integers(-(1 << 24), 1 << 24), st.integers(1 << 30, (1 << 31) - 1), st.integers(-31, 6))
@@ -26,3 +26,10 @@ def test_single_rounding_equals_exact_fractions(value, multiplier, shift):
 
 def test_the_two_roundings_differ_on_a_quarter_of_five():
     assert [requantise(np.array([5]), 1 << 30, -1, once=once)[0] for once in (False, True)] == [2, 1]
+
+
+@given(st.integers(-(1 << 47), (1 << 47) - 1), st.integers(0, (1 << 31) - 1), st.integers(-31, 7))
+def test_wide_rounding_equals_exact_fractions(value, multiplier, shift):
+    q15 = min(math.floor(Fraction(multiplier, 1 << 16) + HALF), (1 << 15) - 1)
+    exact = value * q15 * Fraction(2) ** (shift - 15)
+    assert requantise_wide(np.array([value]), multiplier, shift)[0] == math.floor(exact + HALF)

@@ -134,7 +134,9 @@
   kernels: [arm_depthwise_conv_wrapper_s4, arm_depthwise_conv_s4_opt]
   paths: mve
   kind: mismatch
-  when: out_channels == input[3] > 1 and input[0] == 1 and dilation == (1, 1) and not unwritten
+  when: >
+    revision >= (13, 0, 0) and "gcc" in compiler and out_channels == input[3] > 1 and input[0] == 1
+    and dilation == (1, 1) and not unwritten
   case: {kernel: arm_depthwise_conv_s4_opt, input: [1, 1, 9, 4], filter: 1}
   cause: >
     The fault is the compiler's. arm_depthwise_conv_s4_opt.c and arm_nn_depthwise_conv_nt_t_s4.c pick the low halves
@@ -148,7 +150,9 @@
   kernels: [arm_depthwise_conv_wrapper_s4, arm_depthwise_conv_s4_opt]
   paths: mve
   kind: fault
-  when: not bias and out_channels > 124 and address == 496 and function == "arm_nn_depthwise_conv_nt_t_s4"
+  when: >
+    revision >= (13, 0, 0) and not bias and out_channels > 124 and address == 496
+    and function == "arm_nn_depthwise_conv_nt_t_s4"
   case: {kernel: arm_depthwise_conv_wrapper_s4, input: [1, 1, 4, 125], filter: 1, bias: false}
   cause: >
     arm_depthwise_conv_s4_opt.c passes `bias + block_offset` for each block of 124 channels, which is no longer
@@ -162,7 +166,7 @@
   paths: mve
   kind: over-read
   when: >
-    out_channels % 4 != 0 and side == "after" and distance <= 12
+    revision >= (13, 0, 0) and out_channels % 4 != 0 and side == "after" and distance <= 12
     and buffer in ("bias", "filter", "multiplier", "shift")
     and function in ("arm_depthwise_conv_s4_opt", "arm_nn_depthwise_conv_nt_t_s4")
   case: {kernel: arm_depthwise_conv_wrapper_s4, input: [1, 1, 1, 1], filter: 1}
@@ -178,7 +182,7 @@
   paths: mve
   kind: over-read
   when: >
-    input[3] == 1 and buffer == "scratch" and side == "after" and distance <= 16
+    revision > (16, 0, 0) and input[3] == 1 and buffer == "scratch" and side == "after" and distance <= 16
     and function == "arm_nn_mat_mult_nt_t_s8"
   case: {kernel: arm_depthwise_conv_wrapper_s8, input: [1, 1, 1, 1], filter: 1, out_channels: 9}
   cause: >
@@ -193,8 +197,8 @@
   paths: mve
   kind: [mismatch, over-read, uninitialised]
   when: >
-    input[3] == 1 < out_channels and filter == dilation == (1, 1) and h.pad_before == w.pad_before == 0
-    and h.pad_after + w.pad_after > 0 and buffer in ("output", "input", None)
+    revision > (16, 0, 0) and input[3] == 1 < out_channels and filter == dilation == (1, 1)
+    and h.pad_before == w.pad_before == 0 and h.pad_after + w.pad_after > 0 and buffer in ("output", "input", None)
   case: {kernel: arm_depthwise_conv_wrapper_s8, input: [1, 1, 1, 1], filter: 1, out_channels: 9, padding: [0, 0, 0, 1]}
   cause: >
     arm_depthwise_conv_wrapper_s8.c hands such a layer to arm_convolve_wrapper_s8, whose 1x1 kernels assume that every
@@ -208,7 +212,7 @@
   paths: mve
   kind: [status, mismatch, over-read, uninitialised]
   when: >
-    input[3] == h.size == h.filter == w.dilation == 1 < out_channels and w.stride % 4 == 0
+    revision > (16, 0, 0) and input[3] == h.size == h.filter == w.dilation == 1 < out_channels and w.stride % 4 == 0
     and status in (-3, None) and buffer in ("output", "input", "scratch", None)
     and (function == "arm_convolve_1_x_n_s8" or h.pad_before + h.pad_after > 0
     or (w.pad_before, w.overhang) not in ((0, 0), (0, 1), (1, 1)))

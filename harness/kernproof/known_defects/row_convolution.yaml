@@ -60,8 +60,8 @@
   paths: mve
   kind: [mismatch, over-read, uninitialised]
   when: >
-    one_row and groups == 1 and w.stride > 1 and buffer in ("output", "input", "scratch", None) and not unwritten
-    and ((w.pad_before, w.overhang) == (0, -1)
+    revision >= (13, 0, 0) and one_row and groups == 1 and w.stride > 1
+    and buffer in ("output", "input", "scratch", None) and not unwritten and ((w.pad_before, w.overhang) == (0, -1)
     or w.overhang > 1 and ((w.overhang - 1) % w.stride != 0 or w.overhang != w.pad_before))
   case: {kernel: arm_convolve_wrapper_s8, input: [1, 1, 6, 4], filter: [1, 3], stride: [1, 2], out_channels: 2}
   cause: >
@@ -76,7 +76,7 @@
   paths: mve
   kind: over-read
   when: >
-    buffer == "input" and side == "after" and function == "arm_convolve_1_x_n_s8"
+    revision >= (13, 0, 0) and buffer == "input" and side == "after" and function == "arm_convolve_1_x_n_s8"
     and (w.filter > w.size or w.filter > 1 and w.stride > 1)
   case: {kernel: arm_convolve_wrapper_s8, input: [1, 1, 2, 4], filter: [1, 2], stride: [1, 2], out_channels: 1}
   cause: >
@@ -90,7 +90,7 @@
   kernels: arm_convolve_wrapper_s4
   paths: mve
   kind: mismatch
-  when: one_row and h.pad_before + h.pad_after > 0
+  when: revision >= (13, 0, 0) and one_row and h.pad_before + h.pad_after > 0
   case: {kernel: arm_convolve_wrapper_s4, input: [1, 1, 2, 4], filter: [1, 2], out_channels: 1, padding: [0, 0, 1, 0]}
   cause: >
     arm_convolve_wrapper_s4.c picks arm_convolve_1_x_n_s4 by the heights of the input and the filter alone.
@@ -103,7 +103,9 @@
   kernels: [arm_convolve_wrapper_s4, arm_convolve_1_x_n_s4]
   paths: mve
   kind: status
-  when: status == -3 and one_row and w.overhang - w.pad_before not in (0, 1) and (w.pad_before, w.overhang) != (0, -1)
+  when: >
+    revision >= (13, 0, 0) and status == -3 and one_row and w.overhang - w.pad_before not in (0, 1)
+    and (w.pad_before, w.overhang) != (0, -1)
   case: {kernel: arm_convolve_wrapper_s4, input: [1, 1, 4, 4], filter: [1, 2], stride: [1, 3], out_channels: 1}
   cause: >
     arm_convolve_1_x_n_s4.c works the total padding out from the output's width, and fails unless the left pad
@@ -116,7 +118,9 @@
   kernels: [arm_convolve_wrapper_s4, arm_convolve_1_x_n_s4]
   paths: mve
   kind: status
-  when: status == -3 and one_row and -(-w.pad_before // w.stride) + -(-w.pad_after // w.stride) > w.out
+  when: >
+    revision >= (13, 0, 0) and status == -3 and one_row
+    and -(-w.pad_before // w.stride) + -(-w.pad_after // w.stride) > w.out
   case: {kernel: arm_convolve_wrapper_s4, input: [1, 1, 2, 4], filter: [1, 4], padding: same, out_channels: 1}
   cause: >
     arm_convolve_1_x_n_s4.c splits the outputs into a left border, a middle and a right border, and fails when
@@ -130,8 +134,8 @@
   paths: mve
   kind: mismatch
   when: >
-    one_row and input[3] % 2 == 1 and not unwritten
-    and (w.pad_before % 2 == 1 or w.filter % 2 == 1 and out_channels > 1 and w.overhang != 0)
+    revision >= (13, 0, 0) and one_row and input[3] % 2 == 1 and not unwritten and (w.pad_before % 2 == 1
+    or w.filter % 2 == 1 and out_channels > 1 and w.overhang != 0)
   case: {kernel: arm_convolve_wrapper_s4, input: [1, 1, 5, 3], filter: [1, 3], stride: [1, 4], padding: same}
   cause: >
     For the borders, arm_convolve_1_x_n_s4.c and arm_nn_mat_mul_core_1x_s4.c halve the index of the first weight, so

@@ -4,7 +4,7 @@
   title: A transpose convolution loses rows when its top padding is not a multiple of the stride
   kernels: arm_transpose_conv_*
   kind: mismatch
-  when: direct and h.pad_before % h.stride != 0
+  when: revision > (16, 0, 0) and direct and h.pad_before % h.stride != 0
   case: {kernel: arm_transpose_conv_s8, input: [1, 2, 2, 1], filter: 4, stride: 2, padding: same, out_channels: 1}
   cause: >
     arm_transpose_conv_s8.c writes a stride's worth of rows for each input row, or none if any of them is padding
@@ -16,7 +16,7 @@
   title: A transpose convolution is wrong when its top padding exceeds the input's height times the stride
   kernels: arm_transpose_conv_*
   kind: mismatch
-  when: direct and h.pad_before > h.out * h.stride
+  when: revision > (16, 0, 0) and direct and h.pad_before > h.out * h.stride
   case: {kernel: arm_transpose_conv_s8, input: [1, 1, 8, 1], filter: [5, 1], padding: same, out_channels: 1}
   cause: >
     The last loop of arm_transpose_conv_s8.c steps through its ring of rows for those that are padding too, although
@@ -29,7 +29,7 @@
   kernels: arm_transpose_conv_*
   kind: [overwrite, mismatch]
   when: >
-    direct and h.out * h.stride - h.pad_before > h.size and buffer == "output"
+    revision > (16, 0, 0) and direct and h.out * h.stride - h.pad_before > h.size and buffer == "output"
     and (side == "after" or input[0] > 1)
   case: {kernel: arm_transpose_conv_s8, input: [1, 2, 2, 1], filter: 1, stride: 2, out_channels: 1}
   cause: >
@@ -42,7 +42,9 @@
   title: A transpose convolution does not write the output rows that lie beyond the filter's reach
   kernels: arm_transpose_conv_*
   kind: mismatch
-  when: direct and h.pad_before + h.size > (h.out - 1) * h.stride + max(h.filter, h.stride) and unwritten > 0
+  when: >
+    revision > (16, 0, 0) and direct and h.pad_before + h.size > (h.out - 1) * h.stride + max(h.filter, h.stride)
+    and unwritten > 0
   case: {kernel: arm_transpose_conv_s8, input: [1, 1, 1, 1], filter: 2, stride: 2, output: [3, 2], out_channels: 1}
   cause: arm_transpose_conv_s8.c counts its rows from the input's height. Any others should hold the scaled bias.
   workaround: Ask for the default output size, and pad it.
@@ -53,7 +55,7 @@
   kernels: arm_transpose_conv_*
   kind: [mismatch, over-read, uninitialised]
   when: >
-    direct and w.pad_before + w.size > (w.out - 1) * w.stride + max(w.filter, w.stride)
+    revision > (16, 0, 0) and direct and w.pad_before + w.size > (w.out - 1) * w.stride + max(w.filter, w.stride)
     and buffer in ("output", "scratch", None)
   case: {kernel: arm_transpose_conv_s8, input: [1, 4, 1, 1], filter: 2, stride: 2, output: [8, 3]}
   cause: >
@@ -66,7 +68,9 @@
   title: A transpose convolution writes past its scratch when the stride across exceeds both the filter and the stride down
   kernels: arm_transpose_conv_*
   kind: [overwrite, over-read]
-  when: not reversible and w.stride > max(w.filter, h.stride) and buffer == "scratch" and side == "after"
+  when: >
+    revision > (16, 0, 0) and not reversible and w.stride > max(w.filter, h.stride) and buffer == "scratch"
+    and side == "after"
   case: {kernel: arm_transpose_conv_s8, input: [1, 1, 1, 1], filter: 1, stride: [1, 2], out_channels: 1}
   cause: arm_transpose_conv_get_buffer_sizes_s8.c works a row's width out with `stride.h` in place of `stride.w`.
   workaround: Allocate 4 * out_channels * ((W - 1) * stride W + max(filter W, stride W)) * max(filter H, stride H) bytes.
@@ -76,7 +80,7 @@
   title: Called directly with over 16 input channels, a transpose convolution writes past its scratch
   kernels: arm_transpose_conv_s8
   kind: [overwrite, over-read]
-  when: reversible and buffer == "scratch" and side == "after"
+  when: revision > (16, 0, 0) and reversible and buffer == "scratch" and side == "after"
   case: {kernel: arm_transpose_conv_s8, input: [1, 1, 9, 17], filter: 1}
   cause: >
     The header sends callers to arm_transpose_conv_s8_get_buffer_size, but with over 16 channels and strides up to 2

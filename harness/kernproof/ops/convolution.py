@@ -193,6 +193,7 @@ CONVOLUTION = Operator(
         "conv1d with windows beyond the row": _ROW | {"filter": 1, "padding": (0, 2, 0, 2)},
         "deep accumulation": {"input": (1, 3, 3, 130), "out_channels": 3, "input_zero_point": -128},
         **{f"{terms} large terms": _DEEP | {"input": (1, 1, 5, terms)} for terms in (511, 512, 513, 1100)},
+        "large terms in whole blocks of pixels": _DEEP | {"input": (1, 2, 2, 1100), "out_channels": 6},
         # This seed makes every product -32768 times -128.
         "512 largest terms": _DEEP | {"input": (1, 1, 2, 512), "seed": 21},
         "opposite zero points": {"input": (1, 4, 3, 5), "input_zero_point": 127, "output_zero_point": -128},
