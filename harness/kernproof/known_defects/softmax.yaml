@@ -31,6 +31,6 @@
   case: {kernel: arm_softmax_s8, input: [1, 513], spread: 0}
   cause: >
     arm_nn_softmax_common_s8.c, arm_softmax_s8.c and arm_softmax_u8.c then ask arm_nn_divide_by_power_of_two to
-    shift a 32-bit number by 32 or more, which C leaves undefined. The result depends on the core and the compiler.
+    shift a 32-bit number by 32 or more, which C leaves undefined. GCC 12.2 shows the defect; Clang 19 does not.
   workaround: Call arm_softmax_s8_s16 for rows of over 511 elements that may be nearly equal.
   releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]
