@@ -67,6 +67,9 @@ class FaultyProbe(QemuProbe):
                         passed.append(byte ^ mask)
                 self.transcript += chunk
                 (self.folder / "sent").write_text(str(self.sent))
+                if self.strikes("port gone"):
+                    os.close(to_host)
+                    return
                 os.write(to_host, passed)
                 time.sleep(0.002)
 
@@ -77,8 +80,8 @@ class FaultyProbe(QemuProbe):
         if self.has("never starts"):
             self._chip.write(RAM[-4], b"\xfe\xe7")  # a branch to itself
             self._chip._stub.set_register(15, RAM[-4])
+        (self.folder / "started").touch()
         if self.has("waits for its neighbour"):
-            (self.folder / "started").touch()
             while len(list(self.folder.parent.glob("*/started"))) < 2:
                 time.sleep(0.01)
 

@@ -146,6 +146,11 @@ def test_the_build_leaves_out_what_the_core_lacks(core, lacks, name, path):
     assert (target.name, make_build(target).path) == (name, path)
 
 
+def test_a_cpu_that_the_core_cannot_run_is_an_error():
+    with pytest.raises(KernproofError, match="cannot run cortex-m4"):
+        fit_target("cortex-m4", survey("cortex-m0"))
+
+
 def test_ram_that_is_too_small_is_an_error(read):
     with pytest.raises(KernproofError, match="there are 4,096"):
         fit_platform(*read(ENTRY).boards, survey(ram=Region(0x20000000, 4096)), None)

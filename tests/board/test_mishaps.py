@@ -26,6 +26,13 @@ def test_dropped_flipped_and_inserted_bytes_change_no_result(rig):
     assert outcomes(board.check(CASES * 4)) == RIGHT * 4
 
 
+def test_a_serial_port_that_vanishes_is_opened_again(rig):
+    board = rig(channel="uart")
+    board.inject("port gone once")
+    assert outcomes(board.check(CASES)) == RIGHT
+    assert board.mishap == ""
+
+
 def test_a_line_that_is_all_noise_is_one_error(rig):
     board = rig(channel="uart")
     board.inject("wrong baud")
@@ -95,7 +102,6 @@ def test_the_results_so_far_outlast_the_board(new_rig, mishap, words):
         ("microbit", {"platform": "mps2-an386"}, "The chip is cortex-m0, and mps2-an386 has cortex-m4"),
         ("microbit", {"platform": "stm32f412xe"}, "no RAM of 262,144 bytes at 0x20000000"),
         ("microbit", {"platform": "nrf52840"}, "could not connect"),
-        ("microbit", {"cpu": "cortex-m4"}, "cannot run cortex-m4"),
         ("microbit", {"flash": [0, "512K"]}, "no flash at 0x00040000"),
     ],
 )

@@ -76,7 +76,7 @@ def test_a_large_output_crosses_the_line_only_if_it_is_wrong(rig):
     board.check([increment()])
     before = board.bytes_sent
     assert outcomes(board.check([increment(size=5000)])) == ["pass"]
-    assert board.bytes_sent - before < 300
+    assert 0 < board.bytes_sent - before < 300
 
     flaws = ["wrong_value", "skips_last", "uses_scratch", "uses_byte_after"]
     results = board.check([increment(flaw, size=5000) for flaw in flaws])
