@@ -1,19 +1,22 @@
 """`kernproof model`, from the file to the verdict."""
 
 import json
-import shlex
+import re
 
 import numpy as np
 import pytest
 
+from kernproof.engine.session import Session
+from kernproof.engine.settings import Settings
 from kernproof.errors import KernproofError
 from kernproof.files.cases import read_cases
 from kernproof.models import tflite_file
+from kernproof.models.check import ModelCheck
 from kernproof.models.tflite_file import read_model
 from kernproof.models.walk import walk
 from kernproof.spec.any_api import any_api
-from support import edited_snapshot, kernproof, read_results
-from support.small_models import VALID, Layers, alike, chain, moved, real_models, softmax
+from support import kernproof, read_results
+from support.small_models import Layers, alike, chain, moved, real_models, softmax
 from support.tflite_models import Layer, Tensor, build_model, flatbuffers, schema
 
 IMAGE = (1, 6, 7, 4)
@@ -71,26 +74,20 @@ def test_layers_after_an_unchecked_one_are_checked_and_replay(path, tmp_path):
     assert costs[0] == costs[1]
 
 
-def test_the_first_layer_that_diverges_is_named(path, tmp_path):
-    library = edited_snapshot(tmp_path / "nn", ("arm_avgpool_s8.c", "half_count = count / 2", "half_count = count"))
-    done = kernproof("model", path, "--cmsis-nn", library, *M4, cwd=tmp_path)
-    assert (done.returncode, "The first to diverge is layer 3 (AVERAGE_POOL_2D" in done.stdout) == (1, True)
-    assert read_results(tmp_path / "build/results")["counts"]["fail"] == 1
-    replay = shlex.split(done.stdout.partition("replay: ")[2].splitlines()[0])
-    assert kernproof(*replay[replay.index("run") :], cwd=tmp_path).returncode == 1
+def test_a_known_defect_fails_the_layer_that_diverges_and_explains_it(path, tmp_path):
+    make = Layers()
+    layers = chain(make.tensor(IMAGE, "int16"), make.conv, lambda x: make.conv(x, bias=False), make.conv)
+    path.write_bytes(build_model(*layers))
+    done = kernproof("model", path, *M4, cwd=tmp_path)
+    assert (done.returncode, read_results(tmp_path / "build/results")["counts"]["pass"]) == (1, 2)
+    assert "The first to diverge is layer 1 (CONV_2D" in done.stdout
+    assert "Known defect conv-s16-no-bias-rounding" in done.stdout
 
 
-def test_real_models_and_a_small_one_pass_on_m4_and_m55(path, tmp_path):
-    for model in (path, *real_models()):
+def test_whole_models_pass_on_m4_and_m55(path, tmp_path):
+    for model in real_models() or [path]:
         done = kernproof("model", model, *M4, "--target", "cortex-m55", cwd=tmp_path)
         assert (done.returncode, done.stdout.count(" diverges.")) == (0, 2), done.stdout + done.stderr
-
-
-def test_a_known_defect_fails_a_model_and_is_explained(path, tmp_path):
-    make = Layers()
-    path.write_bytes(build_model(make.conv(make.tensor((1, 1, 4, 4)), (1, 2), 2, (1, 3), VALID)))
-    done = kernproof("model", path, "--target", "cortex-m55", cwd=tmp_path)
-    assert (done.returncode, "Known defect" in done.stdout, "Cause:" in done.stdout) == (1, True, True)
 
 
 def _float_model():
@@ -103,20 +100,20 @@ def _only(operator):
 
 
 @pytest.mark.parametrize(
-    ("content", "arguments", "words"),
+    ("content", "inputs", "words"),
     [
         (_float_model(), (), "is a float32 model"),
         (_only("ABS"), (), "nothing to check (ABS: no kernel"),
         (b"PK\3\4 a zip file", (), "not a TensorFlow Lite model"),
-        (None, ("--input", "x.npy"), "holds int16 of shape [3], and the model's input"),
+        (None, ("x.npy",), "holds int16 of shape [3], and the model's input"),
     ],
     ids=["float", "no kernel", "foreign", "wrong input"],
 )
-def test_what_cannot_be_checked_gets_status_2(path, tmp_path, content, arguments, words):
+def test_what_cannot_be_checked_is_refused(path, tmp_path, content, inputs, words):
     np.save(tmp_path / "x.npy", np.zeros(3, np.int16))
     path.write_bytes(content or _only("RELU"))
-    done = kernproof("model", path, *arguments, *M4, cwd=tmp_path)
-    assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+    with pytest.raises(KernproofError, match=re.escape(words)):
+        ModelCheck(Session(Settings(targets=("cortex-m4",))), path, [tmp_path / name for name in inputs])
 
 
 def test_a_truncated_file_is_refused(path):

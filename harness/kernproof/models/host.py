@@ -33,6 +33,12 @@ def _pad(step: Step, x: Array) -> Array:
     return np.pad(x, widths, constant_values=_real(step, 2).item() if step.has(2) else 0)
 
 
+def _concatenate(step: Step, _: Array) -> Array:
+    positions = range(len(step.layer.inputs))
+    check_tensor_size("input", (sum(step.value(position).size for position in positions),))
+    return np.concatenate([_real(step, position) for position in positions], step.option("Axis"))
+
+
 _FUNCTIONS: dict[str, Callable[[Step, Array], Array]] = {
     **dict.fromkeys(("QUANTIZE", "DEQUANTIZE", "RESHAPE", "SQUEEZE", "EXPAND_DIMS"), lambda _, x: x),
     "RELU": lambda _, x: np.maximum(x, 0),
@@ -44,9 +50,7 @@ _FUNCTIONS: dict[str, Callable[[Step, Array], Array]] = {
     "TANH": lambda _, x: np.tanh(x),
     "MEAN": lambda step, x: x.mean(tuple(step.value(1).ravel().tolist())),
     "TRANSPOSE": lambda step, x: x.transpose(step.value(1, 1).tolist()),
-    "CONCATENATION": lambda step, _: np.concatenate(
-        [_real(step, position) for position in range(len(step.layer.inputs))], step.option("Axis")
-    ),
+    "CONCATENATION": _concatenate,
     "PAD": _pad,
     "PADV2": _pad,
     "SUB": _binary(np.subtract),

@@ -4,7 +4,7 @@ import numpy as np
 
 from kernproof.models.scales import zero_of
 from kernproof.models.step import Plan, Step, Use
-from kernproof.spec.data import Array
+from kernproof.spec.data import Array, check_tensor_size
 
 _UP_TO_FOUR = (0, 1, 2, 3, 4)
 
@@ -22,6 +22,7 @@ def reshape(step: Step) -> Plan:
 def concatenation(step: Step) -> Plan:
     positions = tuple(range(len(step.layer.inputs)))
     stem, parts = step.kernel(positions, int8="arm_concatenation_s8"), list(map(step.value, positions))
+    check_tensor_size("input", (sum(part.size for part in parts),))
     whole = np.concatenate(parts, step.option("Axis"))
     axis = step.option("Axis") % whole.ndim
     if whole.ndim > 4:
