@@ -27,6 +27,10 @@ def _one_scale(step: Step) -> Params:
     return rescaling(single(scale_of(step.tensor(0)) * scale_of(step.tensor(1))) / scale_of(step.output))
 
 
+def _by_types(step: Step, s8: str, s4: str, s16: str) -> str:
+    return step.kernel((0, 1), int8=s8, int8_int4_int8=s4, int16_int8_int16=s16)
+
+
 def _use(step: Step, kernel: str, params: Params, image: Array, weights: Array, bias: int = 2) -> Use:
     tensors = {"input": image, "filter": weights}
     if step.has(bias):
@@ -47,12 +51,7 @@ def _dilated_window(step: Step, weights: Array) -> Params:
 
 
 def convolution(step: Step) -> Plan:
-    kernel = step.kernel(
-        (0, 1),
-        int8="arm_convolve_wrapper_s8",
-        int8_int4_int8="arm_convolve_wrapper_s4",
-        int16_int8_int16="arm_convolve_wrapper_s16",
-    )
+    kernel = _by_types(step, "arm_convolve_wrapper_s8", "arm_convolve_wrapper_s4", "arm_convolve_wrapper_s16")
     image, weights = step.value(0, 4), step.value(1, 4)
     groups = max(image.shape[3] // weights.shape[3], 1)
     params = _dilated_window(step, weights) | {"out_channels": len(weights), "groups": groups}
@@ -63,12 +62,7 @@ def convolution(step: Step) -> Plan:
 
 
 def depthwise(step: Step) -> Plan:
-    kernel = step.kernel(
-        (0, 1),
-        int8="arm_depthwise_conv_wrapper_s8",
-        int8_int4_int8="arm_depthwise_conv_wrapper_s4",
-        int16_int8_int16="arm_depthwise_conv_s16",
-    )
+    kernel = _by_types(step, "arm_depthwise_conv_wrapper_s8", "arm_depthwise_conv_wrapper_s4", "arm_depthwise_conv_s16")
     image, weights = step.value(0, 4), step.value(1, 4)
     return Plan(
         [_use(step, kernel, _dilated_window(step, weights) | {"out_channels": weights.shape[3]}, image, weights)]
@@ -86,12 +80,7 @@ def transpose_convolution(step: Step) -> Plan:
 
 
 def fully_connected(step: Step) -> Plan:
-    kernel = step.kernel(
-        (0, 1),
-        int8="arm_fully_connected_wrapper_s8",
-        int8_int4_int8="arm_fully_connected_s4",
-        int16_int8_int16="arm_fully_connected_s16",
-    )
+    kernel = _by_types(step, "arm_fully_connected_wrapper_s8", "arm_fully_connected_s4", "arm_fully_connected_s16")
     vectors, weights = step.value(0), step.value(1, 2)
     (out_channels, depth), per_channel = weights.shape, step.tensor(1).scales.size > 1
     if vectors.size % depth or step.option("WeightsFormat"):
