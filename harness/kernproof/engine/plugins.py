@@ -14,12 +14,12 @@ from kernproof.files.own.kernels import register_own_kernels
 from kernproof.spec.registry import KERNELS
 
 
-def _failure(path: Path, error: BaseException) -> KernproofError:
+def failure_in(path: Path, error: BaseException, what: str = "the plugin") -> KernproofError:
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
     if isinstance(error, SyntaxError) and error.filename == str(path):
         lines = [error.lineno]
     place = f"{path}:{lines[-1]}" if lines else str(path)
-    return KernproofError(f"{place}: the plugin failed: {type(error).__name__}: {error}")
+    return KernproofError(f"{place}: {what} failed: {type(error).__name__}: {error}")
 
 
 def _blaming(path: Path, function: Callable[..., Any]) -> Callable[..., Any]:
@@ -32,7 +32,7 @@ def _blaming(path: Path, function: Callable[..., Any]) -> Callable[..., Any]:
         except KernproofError:
             raise
         except Exception as error:
-            raise _failure(path, error) from None
+            raise failure_in(path, error) from None
 
     return call
 
@@ -45,7 +45,7 @@ def _load_plugin(path: Path) -> None:
     try:
         runpy.run_path(str(path))
     except (Exception, SystemExit) as error:
-        raise _failure(path, error) from None
+        raise failure_in(path, error) from None
     for name in KERNELS.keys() - before:
         operator = KERNELS[name].operator
         functions = {key: getattr(operator, key) for key in ("prepare", "draw", "check")}

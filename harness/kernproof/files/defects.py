@@ -18,6 +18,7 @@ from kernproof.verdict.finding import KINDS
 BUILT_IN = PACKAGE / "known_defects"
 _KEYS = ("id", "title", "kernels", "paths", "kind", "when", "case", "cause", "workaround", "releases")
 _PATHS = ("c", "dsp", "mve")
+_BUILD_NAMES = ("kernel", "path", "compiler", "revision")
 
 
 def _choices(entry: Entry, key: str, options: Sequence[str]) -> tuple[str, ...]:
@@ -43,7 +44,7 @@ def _check_names(when: Expression, case: Case) -> None:
         facts = case.prepare(any_api()).facts
     except DomainError as error:
         raise case.blame(error.key, error.problem) from None
-    when.check_names({**case.params, **facts, **dict.fromkeys((*FINDING_NAMES, "kernel", "path"))})
+    when.check_names({**case.params, **facts, **dict.fromkeys((*FINDING_NAMES, *_BUILD_NAMES))})
 
 
 def _defect(entry: Entry, folder: Path, thorough: bool) -> Defect:
