@@ -1,0 +1,66 @@
+"""firmware/kernels/ as a product would use it, and as the harness sees it when it is broken."""
+
+import shutil
+
+import pytest
+
+from kernproof.bench.measure import measure
+from kernproof.engine.session import Session
+from kernproof.engine.settings import Settings
+from kernproof.engine.trial import Trial
+from kernproof.reports.record import Record
+from kernproof.spec.call import Call
+from kernproof.spec.library import Library
+from kernproof.spec.operator import Kernel, Operator
+from kernproof.toolchain import own_kernels
+from support import ROOT, check, kinds
+
+
+def test_promises_that_no_case_can_express():
+    library = Library(
+        "contract",
+        ROOT,
+        sources=("tests/kernels/contract.c", "firmware/kernels/kp_resize*.c", "firmware/kernels/internal/*.c"),
+        headers=("tests/kernels/contract.h",),
+        include=("firmware/kernels",),
+    )
+    operator = Operator("contract", parameters={}, prepare=lambda *_: Call({}, macs=100_000), draw=lambda *_: {})
+    kernels = [Kernel(name, operator, library=library) for name in ("check_refusals", "check_halves")]
+    session = Session(Settings(targets=("cortex-m3",)))
+    session.narrow_to([])
+    results = session.stations[0].check([Trial(kernel.case({})) for kernel in kernels])
+    assert [(result["outcome"], result["findings"]) for result in results] == [("pass", [])] * 2
+
+
+@pytest.fixture
+def plant(tmp_path, monkeypatch):
+    """Edits a copy of the library, which then stands in for it."""
+    shutil.copytree(ROOT / "firmware/kernels", tmp_path / "kernels")
+    monkeypatch.setattr(own_kernels, "FIRMWARE", tmp_path)
+
+    def edit(name, old, new):
+        path = tmp_path / "kernels" / name
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    return edit
+
+
+def test_a_weight_that_is_slightly_wrong_fails_on_the_target(plant):
+    plant("internal/coordinates.c", "real = 1 - weight;", "real = 1.000002f - weight;")
+    (result,) = check([{"kernel": "kp_resize", "dtype": "float32"}])
+    assert kinds(result) == ["mismatch"]
+
+
+def test_bench_gives_no_row_for_a_wrong_result(plant):
+    plant("kp_layout.c", "shape->n * shape->c / lanes,", "shape->n * shape->c / lanes - 1,")
+
+    def run(suite):
+        record = Record(suite.session.describe() | {"complete": True})
+        for delivery in suite.run(1):
+            record.add(delivery.results, delivery.runners)
+        return record
+
+    bench = measure(Settings(targets=("cortex-m4",), kernels=("kp_nchw_to_nchw44_s8",)), run)
+    assert not bench.rows
+    assert [record.exit_status for record in bench.records] == [1, 1]
