@@ -56,23 +56,23 @@ static void across_pixels(const kp_span *span, const kp_pair *pairs, const uint8
 #define CLOBBERS KP_DSP_CLOBBERS
 #endif
 
-/* `weigh` finds the two elements in r3 and r4, and their weights in r5 and r6. */
+/* `weigh` finds the two elements in r8 and r10, and their weights in r12 and lr. */
 #define ELEMENTS(load, weigh)                                                                      \
     for (int32_t left = span->planes; left; left--, input += span->input_plane) {                  \
         const kp_pair *pair = pairs;                                                               \
         int32_t count = span->length, spare;                                                       \
-        __asm__ volatile(KP_UNROLLED("ldm %[pair]!, {r3, r4, r5, r6}\n"                            \
-                                     load " r3, [%[input], r3]\n"                                  \
-                                     load " r4, [%[input], r4]\n" weigh)                           \
+        __asm__ volatile(KP_UNROLLED("ldm %[pair]!, {r8, r10, r12, lr}\n"                          \
+                                     load " r8, [%[input], r8]\n"                                  \
+                                     load " r10, [%[input], r10]\n" weigh)                         \
                          : [pair] "+&r"(pair), [to] "+&r"(row), [count] "+&r"(count),              \
                            [spare] "=&r"(spare)                                                    \
                          : [input] "r"(input)                                                      \
                          : CLOBBERS);                                                              \
     }
 
-#define SECOND_TAP "mla r3, r4, r6, r3\nstr r3, [%[to]], #4\n"
-#define SET_FIXED "mul r3, r3, r5\n" SECOND_TAP
-#define ADD_FIXED "ldr %[spare], [%[to]]\nmla r3, r3, r5, %[spare]\n" SECOND_TAP
+#define SECOND_TAP "mla r8, r10, lr, r8\nstr r8, [%[to]], #4\n"
+#define SET_FIXED "mul r8, r8, r12\n" SECOND_TAP
+#define ADD_FIXED "ldr %[spare], [%[to]]\nmla r8, r8, r12, %[spare]\n" SECOND_TAP
 
 /* Only two taps are ever taken of int8 data, and uint8 pixels have at most three lanes. */
 KP_ACROSS(kp_across_fixed_s8)
@@ -109,22 +109,22 @@ KP_ACROSS(kp_across_fixed_u8)
         }                                                                                          \
     } while (0)
 
-/* Each leaves two results in r3 and r4, or one in r3, and finishes them with `finish`. */
+/* Each leaves two results in r8 and r10, or one in r8, and finishes them with `finish`. */
 #define FIXED_TWO(start, finish)                                                                   \
-    "ldrd r3, r4, [%[first]], #8\n" start("r3") start("r4")                                        \
-    "ldrd r5, r6, [%[second]], #8\n"                                                               \
-    "mla r3, r5, %[b], r3\n"                                                                       \
-    "mla r4, r6, %[b], r4\n" finish("r3") finish("r4")
+    "ldrd r8, r10, [%[first]], #8\n" start("r8") start("r10")                                      \
+    "ldrd r12, lr, [%[second]], #8\n"                                                              \
+    "mla r8, r12, %[b], r8\n"                                                                      \
+    "mla r10, lr, %[b], r10\n" finish("r8") finish("r10")
 #define FIXED_ONE(start, finish)                                                                   \
-    "ldr r3, [%[first]], #4\n" start("r3")                                                         \
-    "ldr r5, [%[second]], #4\n"                                                                    \
-    "mla r3, r5, %[b], r3\n" finish("r3")
+    "ldr r8, [%[first]], #4\n" start("r8")                                                         \
+    "ldr r12, [%[second]], #4\n"                                                                   \
+    "mla r8, r12, %[b], r8\n" finish("r8")
 #define FIXED_ROWS(start, finish, extra)                                                           \
     ROWS(KP_BY_FOURS(FIXED_TWO(start, finish) FIXED_TWO(start, finish), FIXED_ONE(start, finish)), \
          "r", blend->first_weight.fixed, blend->second_weight.fixed, extra)
 
 #define FROM_CONSTANT(r) "mla " r ", " r ", %[a], %[extra]\n"
-#define FROM_SUM(r) "ldr r5, [%[extra]], #4\nmla " r ", " r ", %[a], r5\n"
+#define FROM_SUM(r) "ldr r12, [%[extra]], #4\nmla " r ", " r ", %[a], r12\n"
 #define STORE_WORD(r) "str " r ", [%[to]], #4\n"
 #define STORE_BYTE(r) "strb " r ", [%[to]], #1\n"
 #define TO_U8(r) "usat " r ", #8, " r ", asr #22\n" STORE_BYTE(r)
@@ -160,9 +160,9 @@ KP_DOWN(kp_down_q22_u8)
 
 #if KP_DSP_FLOAT
 
-#define WIDEN_INTEGERS "vmov s0, s1, r3, r4\nvcvt.f32.s32 s0, s0\nvcvt.f32.s32 s1, s1\n"
-#define WIDEN_HALVES "vmov s0, s1, r3, r4\nvcvtb.f32.f16 s0, s0\nvcvtb.f32.f16 s1, s1\n"
-#define WIDEN_NOTHING "vmov s0, s1, r3, r4\n"
+#define WIDEN_INTEGERS "vmov s0, s1, r8, r10\nvcvt.f32.s32 s0, s0\nvcvt.f32.s32 s1, s1\n"
+#define WIDEN_HALVES "vmov s0, s1, r8, r10\nvcvtb.f32.f16 s0, s0\nvcvtb.f32.f16 s1, s1\n"
+#define WIDEN_NOTHING "vmov s0, s1, r8, r10\n"
 #define WEIGH(first_product, a, b)                                                                 \
     first_product " s4, s0, " a "\n"                                                               \
     "vfma.f32 s4, s1, " b "\n"                                                                     \
@@ -194,14 +194,14 @@ KP_DOWN(kp_down_q22_u8)
                                    [count] "+&r"(count)                                            \
                                  : [a] "t"(pair->first_weight.real),                               \
                                    [b] "t"(pair->second_weight.real)                               \
-                                 : "r3", "r4", "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7",     \
+                                 : "r8", "r10", "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7",    \
                                    "cc", "memory");                                                \
             }                                                                                      \
         }                                                                                          \
     } while (0)
 #define ONE_LANE(load, size, widen)                                                                \
-    load " r3, [%[first]], #" #size "\n"                                                           \
-    load " r4, [%[second]], #" #size "\n" widen WEIGH("vmul.f32", "%[a]", "%[b]")
+    load " r8, [%[first]], #" #size "\n"                                                           \
+    load " r10, [%[second]], #" #size "\n" widen WEIGH("vmul.f32", "%[a]", "%[b]")
 #define HALF_LANE ONE_LANE("ldrh", 2, WIDEN_HALVES)
 #define FOUR_REAL_LANES REAL_FOUR("vmul.f32") STORE_FOUR_REALS
 
@@ -209,10 +209,10 @@ KP_DOWN(kp_down_q22_u8)
     KP_ACROSS(name)                                                                                \
     {                                                                                              \
         if (add) {                                                                                 \
-            ELEMENTS(load, widen "vmov s2, s3, r5, r6\n"                                           \
+            ELEMENTS(load, widen "vmov s2, s3, r12, lr\n"                                          \
                            "vldr s4, [%[to]]\n" WEIGH("vfma.f32", "s2", "s3"))                     \
         } else if (span->lanes == 1) {                                                             \
-            ELEMENTS(load, widen "vmov s2, s3, r5, r6\n" WEIGH("vmul.f32", "s2", "s3"))            \
+            ELEMENTS(load, widen "vmov s2, s3, r12, lr\n" WEIGH("vmul.f32", "s2", "s3"))           \
         } else {                                                                                   \
             PIXELS(lanes_loop);                                                                    \
         }                                                                                          \
@@ -253,9 +253,9 @@ KP_ACROSS(kp_across_nchw88)
 /* `convert` works in the FPU, and `finish` in the core's registers. */
 #define NARROW_FOUR(convert, finish)                                                               \
     convert("s0") convert("s1") convert("s2") convert("s3")                                        \
-    "vmov r3, r4, s0, s1\n"                                                                        \
-    "vmov r5, r6, s2, s3\n" finish("r3") finish("r4") finish("r5") finish("r6")
-#define NARROW_ONE(convert, finish) convert("s0") "vmov r3, s0\n" finish("r3")
+    "vmov r8, r10, s0, s1\n"                                                                       \
+    "vmov r12, lr, s2, s3\n" finish("r8") finish("r10") finish("r12") finish("lr")
+#define NARROW_ONE(convert, finish) convert("s0") "vmov r8, s0\n" finish("r8")
 #define DOWN_NARROW(name, convert, finish)                                                         \
     DOWN(name, NARROW_FOUR(convert, finish), NARROW_ONE(convert, finish))
 

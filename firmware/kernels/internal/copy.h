@@ -18,13 +18,13 @@ KP_INLINE void kp_copy(const void *input, void *output, int32_t bytes)
 #else
 #if KP_DSP
     if (((uintptr_t)input | (uintptr_t)output) % 4 == 0 && bytes % 16 == 0) {
-        __asm__ volatile("1: ldm %[input]!, {r3, r4, r5, r6}\n"
-                         "stm %[output]!, {r3, r4, r5, r6}\n"
+        __asm__ volatile("1: ldm %[input]!, {r8, r10, r12, lr}\n"
+                         "stm %[output]!, {r8, r10, r12, lr}\n"
                          "subs %[bytes], #16\n"
                          "bne 1b\n"
                          : [input] "+r"(input), [output] "+r"(output), [bytes] "+r"(bytes)
                          :
-                         : "r3", "r4", "r5", "r6", "cc", "memory");
+                         : "r8", "r10", "r12", "lr", "cc", "memory");
         return;
     }
 #endif

@@ -1,5 +1,6 @@
-/* What the code for cores with the DSP extension shares. Its loops are in assembly where they
- * need LDM and STM, which compilers do not use. Those take ascending registers, hence r3 to r6. */
+/* What the code for cores with the DSP extension shares. Its loops are in assembly where they need
+ * LDM and STM. Those take ascending registers, so four are fixed: high ones, since GCC may insist
+ * on low ones for the operands, and neither r9 nor r11, which a platform may reserve. */
 #ifndef KP_INTERNAL_DSP_H
 #define KP_INTERNAL_DSP_H
 
@@ -21,11 +22,11 @@
     "4:\n"
 #define KP_UNROLLED(one) KP_BY_FOURS(KP_REPEAT_4(one), one)
 #define KP_EACH_REGISTER(operation, rest)                                                          \
-    operation " r3" rest "\n" operation " r4" rest "\n"                                            \
-    operation " r5" rest "\n" operation " r6" rest "\n"
+    operation " r8" rest "\n" operation " r10" rest "\n"                                           \
+    operation " r12" rest "\n" operation " lr" rest "\n"
 /* clang-format on */
 
-#define KP_DSP_CLOBBERS "r3", "r4", "r5", "r6", "cc", "memory"
+#define KP_DSP_CLOBBERS "r8", "r10", "r12", "lr", "cc", "memory"
 
 typedef uint32_t __attribute__((may_alias, aligned(1))) kp_unaligned32;
 

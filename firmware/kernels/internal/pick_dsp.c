@@ -26,38 +26,38 @@
 
 #define FETCH(letter, shift, r) "ldr" letter " " r ", [%[from], " r ", lsl #" #shift "]\n"
 #define ELEMENTS(letter, shift, store_four)                                                        \
-    KP_BY_FOURS("ldm %[offsets]!, {r3, r4, r5, r6}\n"                                              \
-                FETCH(letter, shift, "r3") FETCH(letter, shift, "r4")                              \
-                FETCH(letter, shift, "r5") FETCH(letter, shift, "r6") store_four,                  \
-                "ldr r3, [%[offsets]], #4\n"                                                       \
-                FETCH(letter, shift, "r3")                                                         \
-                "str" letter " r3, [%[to]], #1 << " #shift "\n")
-#define STORE_WORDS "stm %[to]!, {r3, r4, r5, r6}\n"
+    KP_BY_FOURS("ldm %[offsets]!, {r8, r10, r12, lr}\n"                                            \
+                FETCH(letter, shift, "r8") FETCH(letter, shift, "r10")                             \
+                FETCH(letter, shift, "r12") FETCH(letter, shift, "lr") store_four,                 \
+                "ldr r8, [%[offsets]], #4\n"                                                       \
+                FETCH(letter, shift, "r8")                                                         \
+                "str" letter " r8, [%[to]], #1 << " #shift "\n")
+#define STORE_WORDS "stm %[to]!, {r8, r10, r12, lr}\n"
 
 PICK(kp_pick_8, span.length, ELEMENTS("b", 0, KP_EACH_REGISTER("strb", ", [%[to]], #1")))
 PICK(kp_pick_16, span.length, ELEMENTS("h", 1, KP_EACH_REGISTER("strh", ", [%[to]], #2")))
 PICK(kp_pick_32, span.length, ELEMENTS("", 2, STORE_WORDS))
 
 PICK(kp_repeat_16, span.length / 2,
-     KP_UNROLLED("ldrh r3, [%[from]], #2\n"
-                 "pkhbt r3, r3, r3, lsl #16\n"
-                 "str r3, [%[to]], #4\n"))
+     KP_UNROLLED("ldrh r8, [%[from]], #2\n"
+                 "pkhbt r8, r8, r8, lsl #16\n"
+                 "str r8, [%[to]], #4\n"))
 
 PICK(kp_repeat_32, span.length / 2,
-     KP_UNROLLED("ldr r3, [%[from]], #4\n"
-                 "strd r3, r3, [%[to]], #8\n"))
+     KP_UNROLLED("ldr r8, [%[from]], #4\n"
+                 "strd r8, r8, [%[to]], #8\n"))
 
 static PICK(repeat_aligned_128, span.length / 2,
-            KP_UNROLLED("ldm %[from]!, {r3, r4, r5, r6}\n" STORE_WORDS STORE_WORDS))
+            KP_UNROLLED("ldm %[from]!, {r8, r10, r12, lr}\n" STORE_WORDS STORE_WORDS))
 
 static PICK(repeat_unaligned_128, span.length / 2,
             KP_UNROLLED(KP_EACH_REGISTER("ldr", ", [%[from]], #4")
                         KP_REPEAT_2(KP_EACH_REGISTER("str", ", [%[to]], #4"))))
 
 static PICK(pick_aligned_128, span.length,
-            KP_UNROLLED("ldr r3, [%[offsets]], #4\n"
-                        "add r3, %[from]\n"
-                        "ldm r3, {r3, r4, r5, r6}\n" STORE_WORDS))
+            KP_UNROLLED("ldr r8, [%[offsets]], #4\n"
+                        "add r8, %[from]\n"
+                        "ldm r8, {r8, r10, r12, lr}\n" STORE_WORDS))
     /* clang-format on */
 
     void kp_repeat_128(const kp_span *span, const void *table, const uint8_t *input,

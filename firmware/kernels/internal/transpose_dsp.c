@@ -110,16 +110,16 @@ KP_INLINE void strip(const uint8_t *input, int32_t input_step, uint8_t *output, 
                      : [plane] "+&r"(plane), [pixel] "+&r"(pixel), [count] "+&r"(count)            \
                      : [stride] "r"(stride), [thrice] "r"(3 * stride)                              \
                      : KP_DSP_CLOBBERS)
-#define STRIDED_ONE(operation) operation " r3, [%[pixel]]\nadd %[pixel], %[stride]\n"
+#define STRIDED_ONE(operation) operation " r8, [%[pixel]]\nadd %[pixel], %[stride]\n"
 #define STRIDED_FOUR(operation)                                                                    \
-    operation " r3, [%[pixel]]\n"                                                                  \
-    operation " r4, [%[pixel], %[stride]]\n"                                                       \
-    operation " r5, [%[pixel], %[stride], lsl #1]\n"                                               \
-    operation " r6, [%[pixel], %[thrice]]\n"                                                       \
+    operation " r8, [%[pixel]]\n"                                                                  \
+    operation " r10, [%[pixel], %[stride]]\n"                                                      \
+    operation " r12, [%[pixel], %[stride], lsl #1]\n"                                              \
+    operation " lr, [%[pixel], %[thrice]]\n"                                                       \
     "add %[pixel], %[pixel], %[stride], lsl #2\n"
-#define DENSE_ONE(operation, size) operation " r3, [%[plane]], #" #size "\n"
+#define DENSE_ONE(operation, size) operation " r8, [%[plane]], #" #size "\n"
 #define DENSE_FOUR(operation, size) KP_EACH_REGISTER(operation, ", [%[plane]], #" #size)
-#define DENSE_WORDS(operation) operation " %[plane]!, {r3, r4, r5, r6}\n"
+#define DENSE_WORDS(operation) operation " %[plane]!, {r8, r10, r12, lr}\n"
 
 KP_INLINE void scatter(const uint8_t *plane, uint8_t *pixel, int32_t stride, int32_t count,
                        int32_t size)

@@ -46,7 +46,7 @@ def _rows(chosen: Sequence[Workload], tuned: Record, baseline: Record, rival: Re
         {(item["build"], item["runner"], json.dumps(item["case"])): item for item in _passed(rival)} if rival else {}
     )
     results = _passed(tuned)
-    for build in tuned.run["builds"]:
+    for build, description in tuned.run["builds"].items():
         for workload in chosen:
             entry = workload.case.entry()
             for result in (result for result in results if result["build"] == build and result["case"] == entry):
@@ -54,7 +54,8 @@ def _rows(chosen: Sequence[Workload], tuned: Record, baseline: Record, rival: Re
                 if not plain:
                     continue
                 row: Row = {key: result[key] for key in ("kernel", "target", "build", "runner")}
-                row |= {"dtype": workload.dtype, "case": entry, **_costs(result), **_costs(plain, "baseline_")}
+                row |= {"path": description["path"], "dtype": workload.dtype, "case": entry}
+                row |= _costs(result) | _costs(plain, "baseline_")
                 row |= {"scratch_bytes": result["scratch_bytes"], "stack_bytes": result["stack_bytes"]}
                 if workload.rival and (other := rivals.get((build, row["runner"], json.dumps(workload.rival.entry())))):
                     row |= _costs(other, f"{TRANSPOSE}_")

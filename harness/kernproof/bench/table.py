@@ -42,6 +42,8 @@ def _section(rows: Sequence[Row]) -> Iterator[str]:
     yield from _columns(table, text_columns=3)
     yield "Geometric mean gain: " + ", ".join(f"{kind} {mean:.2f}x" for kind, mean in mean_gains(rows).items()) + "."
     yield f"{sum(gain(row) < 1 for row in rows)} of {len(rows)} rows take more {unit} than their baseline."
+    if rows[0]["path"] == "c":
+        yield "This core has no tuned path: both columns count the portable C, and only the flags differ."
 
 
 def render(rows: Sequence[Row]) -> str:
