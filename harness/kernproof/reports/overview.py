@@ -271,9 +271,9 @@ class Overview:
         facts = []
         if skipped := self.record.counts["skipped"]:
             facts.append(f"{counted(skipped, 'run')} skipped")
-        for mark in ("uncovered", "absent"):
+        for mark, words in (("uncovered", "not covered by any case"), ("absent", "absent on some or all targets")):
             if kernels := self._kernels_with(mark):
-                facts.append(f"{counted(len(kernels), 'kernel')} {MARKS[mark].meaning}")
+                facts.append(f"{counted(len(kernels), 'kernel')} {words}")
         if unreached := sum(all(cell.mark == "none" for cell in cells) for cells in self.matrix.values()):
             facts.append(f"{counted(unreached, 'kernel')} not run")
         if layers := max((len(table.rows) - table.checked for table in self.layers), default=0):
