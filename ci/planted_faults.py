@@ -13,7 +13,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 import click
@@ -62,8 +61,8 @@ def replacement(token: str) -> str | None:
     return stem + underscore + AXES[axis] if axis in AXES else SWAPS.get(token)
 
 
-def open_station(target: str, tree: Path | None = None) -> tuple[Session, Station]:
-    settings = Settings(targets=(target,), kernels=("arm_*",), cmsis_nn=tree and str(tree), channel="semihosting")
+def open_station(target: str, tree: str | None = None) -> tuple[Session, Station]:
+    settings = Settings(targets=(target,), kernels=("arm_*",), cmsis_nn=tree, channel="semihosting")
     session = Session(settings)
     return session, session.stations[0]
 
@@ -125,7 +124,7 @@ def suite_of(kernel: Kernel) -> list[Trial]:
 
 def hunt(fault: Fault, original: Original, tree: Path) -> str | None:
     """What caught the fault, or "" if nothing did. None if it does not compile, or changes no code."""
-    session, station = open_station(fault.target, tree)
+    session, station = open_station(fault.target, str(tree))
     try:
         objects = dict(zip(original.objects, station.workshop.objects(session.cmsis_nn), strict=True))
     except KernproofError:
@@ -140,7 +139,7 @@ def hunt(fault: Fault, original: Original, tree: Path) -> str | None:
             for trial, result in zip(trials, station.check(trials), strict=True):
                 if result and result["outcome"] == "fail":
                     original.must_pass(trial)
-                    return next(item["kind"] for item in result["findings"] if "defect" not in item)
+                    return next(str(item["kind"]) for item in result["findings"] if "defect" not in item)
     return ""
 
 
@@ -168,11 +167,11 @@ def main(seed: int, wanted: int, jobs: int) -> None:
         def settle(slot: int) -> tuple[Fault, str]:
             """Each slot draws until its fault changes the code, so the sample does not depend on -j."""
             original = originals[TARGETS[slot % len(TARGETS)]]
-            for attempt in count():
-                fault = random.Random(f"{seed}/{slot}/{attempt}").choice(original.faults)
+            draws = random.Random(f"{seed}/{slot}")
+            while True:
+                fault = draws.choice(original.faults)
                 if (kind := plant(fault, original, Path(folder))) is not None:
-                    break
-            return fault, kind
+                    return fault, kind
 
         with closing(spread(settle, range(wanted), jobs)) as answers:
             for fault, kind in answers:

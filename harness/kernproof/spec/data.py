@@ -22,7 +22,7 @@ _SHORT_WORD, _LONG_WORD = np.dtype("<u2"), np.dtype("<u8")
 
 
 @functools.cache
-def limits(dtype: DTypeLike) -> tuple[int, int]:
+def limits(dtype: Any) -> tuple[int, int]:
     """An integer type's least and greatest value."""
     info = np.iinfo(dtype)
     return int(info.min), int(info.max)
