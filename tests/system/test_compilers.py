@@ -28,6 +28,11 @@ def test_cmsis_nn_on_helium(compiler, level):
     assert {result["outcome"] for result in results} <= {"pass", "known"}
 
 
+def test_clang_takes_ofast_for_a_library_whose_warnings_are_errors():
+    (result,) = check([{"kernel": "kp_nchw_to_nhwc_s8"}], compilers=("clang-19",), opts=("Ofast",))
+    assert result["outcome"] == "pass"
+
+
 def test_compilers_and_levels_form_a_matrix(tmp_path):
     matrix = ["--cc=arm-none-eabi-gcc", "--cc=clang-19", "--opt=O0", "--opt=Os", "--target=cortex-m3"]
     kernproof("fuzz", f"--plugin={BROKEN_PLUGIN}", "--kernel=increment", "--count=5", *matrix, cwd=tmp_path)

@@ -94,7 +94,10 @@ class Build:
         # CMSIS-NN's Helium assembly runs out of registers at -O0 unless it is told to use C there.
         helium_at_o0 = ("ARM_MATH_AUTOVECTORIZE",) if self.path == "mve" and self.opt == "O0" else ()
         defines = (f"-D{name}" for name in (*self.defines, *helium_at_o0))
-        return (*self.machine_flags, f"-{self.opt}", *defines)
+        # Clang 19 deprecates -Ofast, which stops a library that has -Werror. Older ones lack that warning.
+        deprecated = (self.compiler.family, self.opt) == ("clang", "Ofast")
+        quiet = ("-Wno-unknown-warning-option", "-Wno-deprecated-ofast") if deprecated else ()
+        return (*self.machine_flags, f"-{self.opt}", *quiet, *defines)
 
 
 def code_path(macros: dict[str, str]) -> str:
