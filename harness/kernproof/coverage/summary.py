@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from kernproof.coverage.gcov import Point
-
-_PATH_NAMES = {"c": "C", "dsp": "DSP", "mve": "Helium"}
+from kernproof.reports.facts import PATH_NAMES
 
 
 def _places(points: Iterable[Point]) -> tuple[set[tuple[str, int]], set[Point]]:
@@ -58,7 +57,7 @@ def coverage_lines(coverage: Mapping[str, Any]) -> list[str]:
 
     lines = ["Coverage of the functions that the selected kernels can call:"]
     for path, summary in coverage.items():
-        lines.append(f"  {_PATH_NAMES[path]:<7} lines {share(summary['lines'])}, branches {share(summary['branches'])}")
+        lines.append(f"  {PATH_NAMES[path]:<7} lines {share(summary['lines'])}, branches {share(summary['branches'])}")
         missed = {name: file["missed"] for name, file in summary["files"].items() if file["missed"]}
         lines += [f"    missed {name}: {', '.join(map(str, numbers))}" for name, numbers in missed.items()]
     return lines

@@ -19,6 +19,7 @@ from kernproof.models.walk import LayerCases, walk
 from kernproof.spec.any_api import any_api
 from kernproof.spec.data import Array, Data
 from kernproof.spec.operator import Case
+from kernproof.storage import digest
 
 FOLDER = "layers"
 _TENSOR_FILE = re.compile(r"\d+-\d+-\w+\.npy")
@@ -121,7 +122,7 @@ class ModelCheck:
             | ({"subgraph": item.layer.subgraph} if item.layer.subgraph else {})
             for item in self._layers
         ]
-        return {"file": str(self._path), "layers": layers}
+        return {"file": str(self._path), "content_hash": digest(self._path.read_bytes()), "layers": layers}
 
     def not_checked(self) -> list[dict[str, Any]]:
         targets = dict.fromkeys(station.build.target.name for station in self._session.stations)

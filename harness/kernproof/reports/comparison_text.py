@@ -1,7 +1,7 @@
 """A comparison in words, for a terminal and as Markdown."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kernproof.reports import markdown
@@ -18,7 +18,7 @@ _MAX_TERMINAL_ROWS = 25
 class _Table:
     title: str
     headings: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
 
 
 def obstacle(comparison: Comparison) -> str | None:

@@ -59,27 +59,33 @@ def _wrapped(text: str, indent: str) -> list[str]:
     return textwrap.wrap(text, 110, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def _finding_lines(item: Finding, run: dict[str, Any]) -> Iterator[str]:
+def _finding_lines(item: Finding) -> Iterator[str]:
     yield f"  {item['kind']}: {item['message']}"
     for element in item.get("first", ()):
         labels = [f"{axis.lower()}=" for axis in item.get("axes", "")] or [""] * len(element["index"])
         index = ", ".join(f"{label}{position}" for label, position in zip(labels, element["index"], strict=False))
         actual = "never written" if element["actual"] is None else f"got {element['actual']}"
         yield f"    [{index}] expected {element['expected']}, {actual}"
-    if "defect" in item:
-        defect = run["defects"][item["defect"]]
-        yield f"    Known defect {item['defect']}: {defect['title']}"
-        yield from _wrapped(f"Cause: {defect['cause']}", "    ")
-        if defect["workaround"]:
-            yield from _wrapped(f"Way round: {defect['workaround']}", "    ")
+
+
+def _defect_lines(name: str, defect: dict[str, Any]) -> Iterator[str]:
+    yield f"    Known defect {name}: {defect['title']}"
+    yield from _wrapped(f"Cause: {defect['cause']}", "    ")
+    if defect["workaround"]:
+        yield from _wrapped(f"Way round: {defect['workaround']}", "    ")
 
 
 def explain(result: Result, run: dict[str, Any]) -> str:
     lines = [f"{result['outcome'].upper()} {result['kernel']} on {result['build']}", f"  case: {case_text(result)}"]
     if result.get("reason"):
         lines.append(textwrap.indent(result["reason"], "  "))
+    by_defect: dict[str | None, list[Finding]] = {}
     for item in result["findings"]:
-        lines += _finding_lines(item, run)
+        by_defect.setdefault(item.get("defect"), []).append(item)
+    for name, items in by_defect.items():
+        lines += [line for item in items for line in _finding_lines(item)]
+        if name:
+            lines += _defect_lines(name, run["defects"][name])
     if "occurrences" in result:
         lines.append(f"  runs: {', '.join(f'{count:,} on {name}' for name, count in occurrences(result).items())}")
     lines += [f"  {label}: {value}" for label, value in extras(result).items()]
@@ -176,4 +182,6 @@ def summary(record: Record) -> str:
             lines.append(
                 f"{'Absent on some or all targets' if reason == 'absent' else 'Not covered'}: {listed(names)}."
             )
+    if boards := [entry["target"] for entry in record.not_checked if entry["reason"] == "board left out"]:
+        lines.append(f"Boards left out: {listed(boards)}.")
     return "\n".join([*lines, verdict(record)])
