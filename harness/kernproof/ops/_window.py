@@ -141,7 +141,7 @@ def draw_window(draw: Draw, channels: int, *, dilated: bool = True, forms: tuple
     size, taps, stride, dilation = zip(h, w, strict=True)
     form = draw.choice(forms)
     if form == "row":
-        size, taps, dilation = (1, size[0] + size[1] - 1), (1, taps[0] + taps[1] - 1), (dilation[0], 1)
+        size, taps = (1, size[0] + size[1] - 1), (1, taps[0] + taps[1] - 1)
     elif form == "pointwise":
         taps, dilation = (1, 1), (1, 1)
     elif form == "3x3":
