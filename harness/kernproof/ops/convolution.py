@@ -189,6 +189,7 @@ CONVOLUTION = Operator(
         "conv1d with a wide border": _ROW | {"filter": (1, 5), "padding": "same"},
         "conv1d with stride 2 and a wide border": _ROW | {"filter": (1, 5), "stride": (1, 2), "padding": "same"},
         "conv1d over odd channels": {"input": (1, 1, 9, 3), "filter": (1, 3), "stride": (1, 4), "padding": "same"},
+        "strided conv1d with no border": _ROW | {"filter": (1, 2), "stride": (1, 2)},
         "dilated conv1d": _ROW | {"filter": (1, 2), "dilation": (1, 2)},
         "one row under a taller filter": _ROW | {"filter": (3, 2), "padding": "same"},
         "long row": {"input": (1, 1, 300, 4), "filter": (1, 3), "out_channels": 1, "padding": "same"},

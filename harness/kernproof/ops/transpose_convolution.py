@@ -137,6 +137,7 @@ TRANSPOSE_CONVOLUTION = Operator(
         "odd padding": {"input": (2, 3, 4, 5), "filter": (3, 4), "stride": (2, 1), "padding": "same"},
         "no bias": {"input": (2, 2, 3, 4), "filter": (2, 3), "bias": False},
         "16 channels": {"input": (1, 3, 3, 16), "stride": 2, "padding": "same"},
+        "17 channels in a long row": {"input": (1, 1, 9, 17), "filter": 1},
         "17 channels": {"input": (1, 3, 3, 17), "stride": 2, "padding": "same"},
         "output wider than the filter's reach": _TINY | {"filter": 2, "stride": 2, "output": (4, 5)},
     },
