@@ -30,6 +30,7 @@ from kernproof.toolchain.tools import GCC
 
 def _content_hash(library: Library) -> str:
     files = [library.root / name for name in (*library.headers, *library.source_files())]
+    files += sorted({header for path in files for header in path.parent.glob("*.h")})
     return digest([digest(path.read_bytes()) for path in files if path.is_file()])
 
 

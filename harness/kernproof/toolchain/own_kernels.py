@@ -8,6 +8,4 @@ from kernproof.toolchain.compiler import STRICT_WARNINGS
 def open_own_kernels() -> Library:
     root = FIRMWARE / "kernels"
     headers = tuple(sorted(path.name for path in root.glob("kp_*.h")))
-    # Clang 19 warns of -Ofast itself.
-    flags = (*STRICT_WARNINGS, "-Wno-deprecated")
-    return Library(OWN_KERNELS, root, sources=("**/*.c",), headers=headers, flags=flags)
+    return Library(OWN_KERNELS, root, sources=("**/*.c",), headers=headers, flags=STRICT_WARNINGS)
