@@ -143,7 +143,8 @@ def encode_row(binding: Binding, api: Api, call: Call, misalign: int = 0) -> Row
         total += size
     # Outputs that have this checksum need not cross a board's slow line.
     contents.append(struct.pack("<I", zlib.crc32(expected_outputs(buffers))))
-    limit = 10_000_000 + 2000 * max(total, call.macs or 0)
+    # An exponential in fixed point takes 6,000 instructions a byte on a Cortex-M0 at -O0.
+    limit = 10_000_000 + (2000 * max(total, call.macs) if call.macs else 20_000 * total)
     return Row(binding, tuple(buffers), call.steps, bool(misalign), limit, b"".join([*specs, words, *contents]))
 
 
