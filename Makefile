@@ -6,7 +6,7 @@ BIN := .venv/bin
 # Through the environment, so that the shell never reads a user's text as code.
 export PYTHON TARGET KERNEL CMSIS_NN HARDWARE_MAP OUT
 
-.PHONY: test-qemu test-board test lint format setup
+.PHONY: test-qemu test-board test bench lint format setup
 
 test-qemu: setup
 	@ci/conformance.sh $(ARGS)
@@ -19,7 +19,11 @@ test: setup
 	@ci/test-tools.sh
 	$(BIN)/pytest -q -n auto --ignore tests/conformance $(ARGS)
 
-C_FILES = $(shell find firmware tests $(wildcard examples) -name '*.[ch]')
+bench: setup
+	$(BIN)/kernproof bench
+	$(BIN)/python ci/bench/bench.py $(ARGS)
+
+C_FILES = $(shell find ci firmware tests $(wildcard examples) -name '*.[ch]')
 
 lint: setup
 	$(BIN)/ruff check .

@@ -7,8 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kernproof.errors import KernproofError
-from kernproof.program.image import RUNTIME
-from kernproof.reproducer.makefile import LINK_FLAGS, link_script, runtime_flags
+from kernproof.program.image import LINK_FLAGS, RUNTIME, link_script, runtime_flags
 from kernproof.runners.qemu import QemuRunner
 from kernproof.spec.library import Library
 from kernproof.toolchain.cmsis_nn import open_cmsis_nn

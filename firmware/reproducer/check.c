@@ -85,6 +85,14 @@ void check_answer(struct check_buffer *buffer, int32_t bytes)
     }
 }
 
+void check_host_answer(const struct check_buffer *buffer, int32_t bytes)
+{
+    if ((uint32_t)bytes != buffer->actual_size) {
+        FAIL("scratch-size: a host tool is told %d bytes for %s, and the target %d\n", bytes,
+             buffer->name, buffer->actual_size);
+    }
+}
+
 static uint32_t round_up(uint32_t value, uint32_t step_size)
 {
     return (value + step_size - 1u) / step_size * step_size;

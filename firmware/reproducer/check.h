@@ -52,6 +52,9 @@ int32_t check_size(const struct check_buffer *buffer);
 /* Takes a size getter's answer. */
 void check_answer(struct check_buffer *buffer, int32_t bytes);
 
+/* Takes the answer that a host tool gets for the same buffer, which must be the same. */
+void check_host_answer(const struct check_buffer *buffer, int32_t bytes);
+
 int check(const struct check_test *test);
 
 #endif

@@ -38,7 +38,7 @@ def test_the_example_map_runs(tmp_path):
 
 
 def test_a_first_map_is_written_and_a_failure_on_it_replays_there(tmp_path):
-    arguments = ("boards", "--probe", f"qemu:microbit:{tmp_path}", "--out", "map.yaml")
+    arguments = ("boards", "--probe", "qemu:microbit", "--out", "map.yaml")
     assert kernproof(*arguments, cwd=tmp_path).returncode == 0
     assert "exists" in kernproof(*arguments, cwd=tmp_path).stderr
     (tmp_path / "pyocd_user.py").write_text("raise SystemExit('a script of the working folder ran')")
@@ -56,18 +56,13 @@ def test_a_board_is_locked_against_a_second_run(rig, tmp_path):
     assert "Another run is using this board" in done.stderr
 
 
-def test_boards_run_side_by_side(new_rig, tmp_path):
-    two_boards(tmp_path, "waits for its neighbour", "waits for its neighbour")
-    done = kernproof("run", "--hardware-map", "map.yaml", *QUICK, cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-
-
-def test_an_unplugged_board_does_not_stop_its_neighbour(new_rig, tmp_path):
-    two_boards(tmp_path, "unplugged", "")
+def test_boards_run_side_by_side_and_an_unplugged_one_does_not_stop_its_neighbour(new_rig, tmp_path):
+    # One after the other, the first would wait for ever.
+    two_boards(tmp_path, "waits for its neighbour", "unplugged")
     done = kernproof("run", "--hardware-map", "map.yaml", *QUICK, "--opt", "O2", "--opt", "O1", cwd=tmp_path)
     assert done.returncode == 2
     assert "lost in mid-run" in done.stderr
-    lost, sound = passes_by_runner(read_results(tmp_path / "build/results"))
+    sound, lost = passes_by_runner(read_results(tmp_path / "build/results"))
     assert 0 < lost < 10
     assert sound == 20
 
@@ -81,17 +76,18 @@ def test_xdist_gives_each_board_a_worker(new_rig, tmp_path):
     assert passes_by_runner(read_results(tmp_path)) == [10, 10]
 
 
-def test_fuzz_finds_and_shrinks_on_a_board(tmp_path):
-    (tmp_path / "map.yaml").write_text(f"{{connected: true, id: 'qemu:mps2-an386:{tmp_path}', platform: mps2-an386}}")
+def test_fuzz_finds_and_shrinks_on_boards_side_by_side(new_rig, tmp_path):
+    two_boards(tmp_path, "waits for its neighbour", "waits for its neighbour")
     options = ("--kernel", "wrong_increment", "--plugin", BROKEN_PLUGIN, "--count", 5)
     assert kernproof("fuzz", "--hardware-map", "map.yaml", *options, cwd=tmp_path).returncode == 1
-    (result,) = read_results(tmp_path / "build/results")["results"]
-    assert (result["case"]["size"], result["runner"].split()[0]) == (3, "mps2-an386")
+    stored = read_results(tmp_path / "build/results")
+    assert (stored["counts"]["fail"], stored["counts"]["error"], stored["run"]["complete"]) == (10, 0, True)
+    assert {result["case"]["size"] for result in stored["results"]} == {3}
 
 
 TWISTER = """\
 - connected: true
-  id: qemu:microbit:{folder}
+  id: qemu:microbit
   platform: bbc_microbit/nrf51822
   product: DAPLink CMSIS-DAP
   runner: pyocd
@@ -106,7 +102,7 @@ TWISTER = """\
 
 
 def test_a_twister_map_runs_with_a_word_on_what_is_left_out(tmp_path):
-    (tmp_path / "map.yaml").write_text(TWISTER.format(folder=tmp_path))
+    (tmp_path / "map.yaml").write_text(TWISTER)
     done = kernproof("run", "--hardware-map", "map.yaml", *QUICK, cwd=tmp_path)
     assert done.returncode == 0
     assert "map.yaml:1: post_script will not be used" in done.stderr

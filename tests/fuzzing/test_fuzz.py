@@ -14,6 +14,8 @@ from click.testing import CliRunner
 
 from kernproof.cli.commands.fuzz import command
 from kernproof.errors import KernproofError
+from kernproof.reports.merge import merge
+from kernproof.reports.stored import read_record
 from support import KERNPROOF, kernproof, kinds, read_results
 
 HERE = Path(__file__).parent
@@ -138,6 +140,11 @@ def test_jobs_and_shards_change_nothing(tmp_path):
         ]
         assert sum((Counter(part["occurrences"]) for part in parts), Counter()) == entry["occurrences"]
         assert entry["case"] in [part["case"] for part in parts]
+
+    merged = merge([(str(number), read_record(tmp_path / str(number))) for number in (1, 2, 3)])
+    assert sorted((entry["kernel"], entry["cause"], entry["occurrences"]) for entry in merged.results) == sorted(
+        (entry["kernel"], entry["cause"], entry["occurrences"]) for entry in whole["results"]
+    )
 
 
 def test_known_defects_fail_only_under_strict(tmp_path):

@@ -145,3 +145,16 @@ def test_state_steps_nans_and_bounds_pass_where_the_engine_passes(tmp_path, kern
 def test_names_stay_text():
     assert literals.string('a"\\\n??/é') == r'"a\042\134\012\077\077\057\303\251"'
     assert literals.comment("*/ x /* y\n") == "* / x / * y"
+
+
+def test_a_getter_that_misleads_host_tools_fails_until_it_is_mended(tmp_path):
+    call = "size = arm_depthwise_conv_s8_opt_get_buffer_size{}(input_dims, filter_dims);"
+    edit = ("arm_depthwise_conv_get_buffer_sizes_s8.c", call.format("_dsp"), call.format(""))
+    faulty, mended = edited_snapshot(tmp_path / "faulty", edit), edited_snapshot(tmp_path / "mended")
+    reproduce(tmp_path, "arm_depthwise_conv_wrapper_s8", {"filter": 2}, "cortex-m4", cmsis_nn=str(faulty))
+    (folder,) = (tmp_path / "failures").iterdir()
+    # The rest of the library would only make this slow.
+    sources = "CMSIS_NN_SOURCES=Source/*/arm_depthwise_conv*s8*.c Source/*/arm_q7_to_q15_with_offset.c"
+    passed, output = make(folder, sources)
+    assert (passed, "a host tool is told 0 bytes for scratch, and the target 32" in output) == (False, True)
+    assert make(folder, sources, f"CMSIS_NN={mended}")[0]

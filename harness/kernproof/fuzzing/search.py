@@ -8,6 +8,7 @@ from contextlib import closing
 
 from kernproof.engine.pool import spread
 from kernproof.engine.session import Session
+from kernproof.engine.side_by_side import check_at
 from kernproof.engine.trial import Trial
 from kernproof.errors import KernproofError, UnsupportedError
 from kernproof.fuzzing.tally import Tally
@@ -112,9 +113,10 @@ class Search:
         if started > self._deadline:
             return position, 0.0, tally
         drawn = self._draw(kernel, numbers, tally)
-        for number in self.stations[kernel]:
-            station = self._session.stations[number]
-            for (index, draws, trial), result in zip(drawn, station.check([item[2] for item in drawn]), strict=True):
+        stations = {number: self._session.stations[number] for number in self.stations[kernel]}
+        answers = check_at(list(stations.values()), [item[2] for item in drawn])
+        for (number, station), results in zip(stations.items(), answers, strict=True):
+            for (index, draws, trial), result in zip(drawn, results, strict=True):
                 if result is None:
                     result = station.blank_result(trial.entry)
                     result["outcome"], result["reason"] = "skipped", _UNSUPPORTED

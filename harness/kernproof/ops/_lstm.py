@@ -14,7 +14,7 @@ from kernproof.ops._quant import INT32_MAX, MAX_WIDE_SHIFT, requantise, requanti
 from kernproof.ops._scaling import Scale, peak, scale_parameters, seeded_bias, seeded_multiplier, zero_point_parameter
 from kernproof.ops._sigmoid import sigmoid, tanh
 from kernproof.spec.api import Api
-from kernproof.spec.data import Array, Data, check_tensor_size
+from kernproof.spec.data import Array, Data, check_tensor_size, check_work
 from kernproof.spec.operator import Case
 from kernproof.spec.parameters import Flag, Integer, Integers, Parameter
 
@@ -50,6 +50,7 @@ def check_lstm(case: Case) -> None:
     units = case["units"]
     for shape in (case["input"], (*case["input"][:2], 4, units), (4, units, max(units, case["input"][2]))):
         check_tensor_size("input", shape)
+    check_work("units", (*case["input"][:2], 4, units, units + case["input"][2]))
     if case.kernel.traits["dtype"] is np.int8 and (case["bias_limit"] or 0) > 1 << 29:
         raise DomainError("bias_limit", "a sum could overflow 32 bits. Give at most 2^29.")
 

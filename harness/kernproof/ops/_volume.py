@@ -8,7 +8,7 @@ import numpy as np
 
 from kernproof.errors import DomainError
 from kernproof.ops._window import Axis
-from kernproof.spec.data import Array, check_tensor_size
+from kernproof.spec.data import Array, check_tensor_size, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Params
 from kernproof.spec.parameters import Integer, Integers, Padding, Parameter
@@ -69,6 +69,7 @@ class Volume:
         if math.prod(case["filter"]) * channels // groups > MAX_TAPS:
             raise DomainError("filter", f"an output channel would have over {MAX_TAPS:,} weights. Use fewer.")
         check_tensor_size("input", (batch, *(axis.out for axis in axes), max(channels, out_channels)))
+        check_work("filter", (batch, *(axis.out * axis.filter for axis in axes), channels // groups, out_channels))
         for axis in axes:
             check_tensor_size("filter", (axis.out, axis.filter))
         return cls(batch, channels, out_channels, groups, (FLAT, *axes)[-3:])

@@ -14,7 +14,7 @@ from kernproof.ops._scaling import Scale, biting_range, peak, scale_parameters, 
 from kernproof.ops.fully_connected import kernel_sums
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output, Scratch, State
-from kernproof.spec.data import Array, Data, check_tensor_size
+from kernproof.spec.data import Array, Data, check_tensor_size, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Flag, Integer, Integers
@@ -27,6 +27,7 @@ def check(case: Case) -> None:
     (steps, batch, depth), features = case["input"], case["units"] * case["rank"]
     for shape in (case["input"], (features, depth), (steps, batch, features, case["memory"])):
         check_tensor_size("input", shape)
+    check_work("units", (*case["input"], features))
     check_activation(case, np.int8)
     low, high = limits(case.kernel.traits["state"])
     if case["state_activation"] and not low <= case["state_activation"][0] <= case["state_activation"][1] <= high:

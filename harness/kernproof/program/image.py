@@ -20,6 +20,7 @@ from kernproof.toolchain.tools import run_tool
 
 NULL_GUARD_BYTES = 1024
 RUNTIME = FIRMWARE / "runtime"
+LINK_FLAGS = ("-nostartfiles", "--specs=nosys.specs", "-Wl,--gc-sections,-z,noexecstack")
 # Users' headers may warn, but a wrong argument must never compile.
 _PROGRAM_WARNINGS = (
     "-Wall",
@@ -77,11 +78,19 @@ def _locate(addr2line: str, elf: Path, address: int) -> tuple[Frame, ...]:
     return tuple(frames)
 
 
-def _runtime_objects(build: Build, platform: Platform) -> list[Path]:
+def runtime_flags(platform: Platform) -> tuple[str, ...]:
     defines = (*platform.defines, f"RT_GUARD_BYTES={platform.guard_bytes}u", f"RT_NULL_GUARD_BYTES={NULL_GUARD_BYTES}u")
     # Fault handlers must leave the vector registers alone.
     scalar = ("-fno-tree-vectorize", "-fno-tree-slp-vectorize")
-    flags = (*build.machine_flags, "-O2", *scalar, *(f"-D{define}" for define in defines))
+    return "-O2", *scalar, *(f"-D{define}" for define in defines)
+
+
+def link_script(platform: Platform) -> str:
+    return render("link.ld.j2", platform=platform, null_guard_bytes=NULL_GUARD_BYTES)
+
+
+def _runtime_objects(build: Build, platform: Platform) -> list[Path]:
+    flags = (*build.machine_flags, *runtime_flags(platform))
     runtime = Library("the runtime", RUNTIME, sources=("*.c", "*.S"), headers=())
     objects = compile_library(build.compiler, (*flags, *STRICT_WARNINGS), runtime)
     for source in dict.fromkeys(filter(None, (platform.channel, platform.setup))):
@@ -134,8 +143,8 @@ def link_image(
         *(path for paths in libraries.values() for path in paths),
         *more_objects,
     ]
-    script = render("link.ld.j2", platform=platform, null_guard_bytes=NULL_GUARD_BYTES)
-    flags = [*build.link_flags, "-nostartfiles", "--specs=nosys.specs", "-Wl,--gc-sections,-z,noexecstack"]
+    script = link_script(platform)
+    flags = [*build.link_flags, *LINK_FLAGS]
 
     def link(folder: Path) -> None:
         folder.mkdir()

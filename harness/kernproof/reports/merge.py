@@ -7,7 +7,8 @@ from typing import Any
 
 from kernproof.errors import KernproofError
 from kernproof.reports.record import Record, natural_order, shard_plan
-from kernproof.verdict.finding import Result
+from kernproof.reports.text import smallest
+from kernproof.verdict.finding import Result, occurrences
 
 # A record, with the place that it was read from.
 Source = tuple[str, Record]
@@ -103,17 +104,32 @@ def _merged_run(records: Sequence[Record]) -> dict[str, Any]:
 def _without_repeats(batches: Sequence[tuple[object, list[Result]]]) -> list[Result]:
     """A case that several runs tried on one station counts once, with its worst outcome."""
     kept: dict[tuple[object, ...], Result] = {}
-    occurrences: Counter[tuple[object, ...]] = Counter()
+    repeats: Counter[tuple[object, ...]] = Counter()
     encode = json.JSONEncoder(sort_keys=True).encode
     for origin, results in batches:
         for result in results:
             case = (result["build"], result["runner"], result.get("layer"), encode(result["case"]))
             # A case file may hold one case twice, and then so does its run.
-            occurrences[origin, case] += 1
-            earlier = kept.setdefault(key := (case, occurrences[origin, case]), result)
+            repeats[origin, case] += 1
+            earlier = kept.setdefault(key := (case, repeats[origin, case]), result)
             if _WORST_FIRST.index(result["outcome"]) < _WORST_FIRST.index(earlier["outcome"]):
                 kept[key] = result
     return list(kept.values())
+
+
+def _add_by_cause(kept: list[Result], result: Result) -> None:
+    """Each shard of a fuzzing run lists a defect once, and so do they all together."""
+    for index, earlier in enumerate(kept):
+        if "cause" not in result or (earlier.get("cause"), earlier["outcome"]) != (result["cause"], result["outcome"]):
+            continue
+        runs = Counter(occurrences(earlier))
+        alike = earlier["kernel"] == result["kernel"] and runs.keys() & occurrences(result).keys()
+        if alike or result["cause"].startswith("known "):
+            runs.update(occurrences(result))
+            kept[index] = smallest([earlier, result])
+            kept[index]["occurrences"] = dict(runs)
+            return
+    kept.append(result)
 
 
 def _not_checked(records: Sequence[Record], results: Sequence[Result]) -> list[dict[str, Any]]:
@@ -147,7 +163,8 @@ def merge(sources: Sequence[Source]) -> Record:
         for result in results:
             result["build"], result["runner"] = builds[result["build"]], runners[result["runner"]]
         if record.is_fuzzing:
-            merged.results += results
+            for result in results:
+                _add_by_cause(merged.results, result)
             merged.counts += record.counts
             run.setdefault("fuzzed", []).extend(
                 entry | {"build": builds[entry["build"]], "runner": runners[entry["runner"]]} for entry in record.fuzzed

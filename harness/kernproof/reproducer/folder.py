@@ -3,6 +3,7 @@
 import itertools
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from kernproof.engine.session import Session
 from kernproof.engine.station import Station
 from kernproof.engine.trial import Trial
 from kernproof.files.cases import parse_cases
-from kernproof.reproducer.makefile import library_variable, link_script, render_makefile, runtime_files, watchdog_wraps
+from kernproof.program.image import link_script
+from kernproof.reproducer.makefile import library_variable, render_makefile, runtime_files, watchdog_wraps
 from kernproof.reproducer.report import render_report
 from kernproof.reproducer.source import render_source
 from kernproof.runners.qemu import QemuRunner
@@ -77,6 +79,10 @@ def write_reproducer(
     call, row = Trial(case).prepare(workshop.api(kernel), workshop.binding(kernel))
     platform = QemuRunner(build.target, "semihosting", station.runner.platform.stack_bytes).platform
     entry = case_yaml(result["case"])
+    host_getters = {}
+    if any("host_bytes" in item for item in reported):
+        host_getters = workshop.host_getters([kernel]).symbols
+        row = replace(row, binding=row.binding.with_host_getters(host_getters))
     files = {
         CASE_FILE: _SIGNATURE + entry,
         "reproduce.c": render_source(
@@ -89,7 +95,7 @@ def write_reproducer(
             reported=reported,
             others=[item for item in result["findings"] if item not in reported],
         ),
-        "Makefile": render_makefile(build, platform, library, row.instruction_limit),
+        "Makefile": render_makefile(build, platform, library, row.instruction_limit, list(host_getters.values())),
         "README.md": render_report(
             result, reported, run, library=_name_of(library, run), case=entry, variable=library_variable(library)
         ),

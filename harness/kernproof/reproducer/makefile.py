@@ -3,16 +3,17 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from kernproof.errors import KernproofError
-from kernproof.program.image import NULL_GUARD_BYTES, RUNTIME
+from kernproof.program.image import LINK_FLAGS, RUNTIME, runtime_flags
 from kernproof.program.platform import Platform
 from kernproof.spec.library import CMSIS_NN, Library
 from kernproof.storage import FIRMWARE
 from kernproof.templating import render
 from kernproof.toolchain.compiler import STRICT_WARNINGS, Build, Compiler
+from kernproof.toolchain.host_getters import HOST_PREFIX, plain_build
 from kernproof.toolchain.tools import QEMU
 
 # Virtual time passes with instructions, so the watchdog is as patient on any host.
@@ -20,18 +21,6 @@ _ICOUNT_SHIFT = 10
 _SYSTICK_PERIOD = 1 << 24
 _CHECKER = FIRMWARE / "reproducer"
 _RUNTIME_SOURCES = ("startup.c", "call.c", "trampoline.S", "fill.c", "guards.c")
-
-
-LINK_FLAGS = ("-nostartfiles", "--specs=nosys.specs", "-Wl,--gc-sections,-z,noexecstack")
-
-
-def runtime_flags(platform: Platform) -> tuple[str, ...]:
-    defines = (*platform.defines, f"RT_GUARD_BYTES={platform.guard_bytes}u", f"RT_NULL_GUARD_BYTES={NULL_GUARD_BYTES}u")
-    return "-O2", "-fno-tree-vectorize", "-fno-tree-slp-vectorize", *(f"-D{define}" for define in defines)
-
-
-def link_script(platform: Platform) -> str:
-    return render("link.ld.j2", platform=platform, null_guard_bytes=NULL_GUARD_BYTES)
 
 
 def watchdog_wraps(build: Build, instructions: int) -> int:
@@ -100,7 +89,10 @@ def _part(library: Library) -> dict[str, str]:
     }
 
 
-def render_makefile(build: Build, platform: Platform, library: Library, instructions: int) -> str:
+def render_makefile(
+    build: Build, platform: Platform, library: Library, instructions: int, host_getters: Sequence[str]
+) -> str:
+    """`host_getters` are the symbols under which the program calls getters that are built as plain C."""
     header_flags = [_words([flag]) for flag in library.flags if flag.startswith(("-D", "-U"))]
     header_folders = [os.path.dirname(header) or "." for header in library.headers]
     machine = build.target.machine
@@ -115,6 +107,8 @@ def render_makefile(build: Build, platform: Platform, library: Library, instruct
         program_flags=" ".join([*header_flags, *_includes(library, [*library.include, *header_folders])]),
         runtime_flags=_words(runtime_flags(platform)),
         link_flags=_words(flag for flag in (*build.link_flags, *LINK_FLAGS) if not flag.startswith("-Wl,-Map")),
+        host_getters={symbol.removeprefix(HOST_PREFIX): symbol for symbol in host_getters},
+        plain_flags=_words(plain_build(build).flags) if host_getters else "",
         qemu=QEMU,
         qemu_options=_words(["-machine", machine.name, *machine.options]),
         icount_shift=_ICOUNT_SHIFT,

@@ -20,7 +20,7 @@ from kernproof.toolchain.targets import resolve_target
 from kernproof.toolchain.tools import run_tool
 
 SUFFIXES = {"c": "", "dsp": "_dsp", "mve": "_mve"}
-_PREFIX = "host_"
+HOST_PREFIX = "host_"
 _SELECTS_A_PATH = re.compile(r"(-D)?ARM_MATH_(DSP|MVE|HELIUM)")
 
 
@@ -60,9 +60,13 @@ def _symbols(build: Build, objects: Sequence[Path]) -> tuple[dict[str, int], lis
     return defined, undefined
 
 
-def _compile_plain(build: Build, library: Library, sources: Iterable[str]) -> list[Path]:
+def plain_build(build: Build) -> Build:
     defines = [define for define in build.defines if not _SELECTS_A_PATH.match(define)]
-    plain = make_build(resolve_target("cortex-m0"), build.compiler.command, defines=defines)
+    return make_build(resolve_target("cortex-m0"), build.compiler.command, defines=defines)
+
+
+def _compile_plain(build: Build, library: Library, sources: Iterable[str]) -> list[Path]:
+    plain = plain_build(build)
     flags = tuple(flag for flag in library.flags if not _SELECTS_A_PATH.match(flag))
     try:
         return compile_library(plain.compiler, plain.flags, replace(library, sources=tuple(sources), flags=flags))
@@ -92,11 +96,11 @@ def _renamed(build: Build, objects: Sequence[Path], symbols: Iterable[str]) -> P
     def combine(draft: Path) -> None:
         failure = "The size getters could not be prepared for the test program:"
         run_tool([build.linker.binutil("ld"), "-r", *map(str, objects), "-o", str(draft)], failure)
-        renames = [f"--redefine-sym={symbol}={_PREFIX}{symbol}" for symbol in symbols]
+        renames = [f"--redefine-sym={symbol}={HOST_PREFIX}{symbol}" for symbol in symbols]
         # The attributes would forbid a link with hard-float code, although a getter passes no floats.
         run_tool([build.linker.binutil("objcopy"), *renames, "--remove-section=.ARM.attributes", str(draft)], failure)
 
-    return cached("objects", f"{digest(_PREFIX, [path.name for path in objects])}.o", combine)
+    return cached("objects", f"{digest(HOST_PREFIX, [path.name for path in objects])}.o", combine)
 
 
 def build_host_getters(
@@ -108,5 +112,5 @@ def build_host_getters(
         return HostGetters({})
     defined, _ = _symbols(build, plain)
     # A header may declare a getter that nothing defines.
-    symbols = {getter: _PREFIX + name for getter, name in wanted.items() if name in defined}
+    symbols = {getter: HOST_PREFIX + name for getter, name in wanted.items() if name in defined}
     return HostGetters(symbols, (_renamed(build, plain, defined),))
