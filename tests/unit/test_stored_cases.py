@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kernproof.engine.plugins import load_kernels
-from kernproof.errors import UnsupportedError
+from kernproof.errors import KernproofError
 from kernproof.files.cases import parse_cases
 from kernproof.spec.any_api import any_api
 from kernproof.spec.call import Input, Output, State
@@ -52,6 +52,8 @@ if __name__ == "__main__":
         for kernel in (kernel for kernel in built_in_kernels() if kernel.name not in known):
             # The first relies on every default, as a short case file does.
             entries = [{"kernel": kernel.name}, *(sweep_case(kernel, 0, index).entry() for index in range(3))]
-            for entry, case in zip(entries, parse_cases(json.dumps(entries)), strict=True):
-                with suppress(UnsupportedError):
+            for entry in entries:
+                # The defaults lie outside the domain of some specialised kernels.
+                with suppress(KernproofError):
+                    (case,) = parse_cases(json.dumps(entry))
                     print(json.dumps({"bytes": fingerprint(case), "case": entry}), file=file)
