@@ -25,7 +25,7 @@ from kernproof.ops._quant import (
 )
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output
-from kernproof.spec.data import Array, Data, check_tensor_size, check_work
+from kernproof.spec.data import MAX_TENSOR_ELEMENTS, Array, Data, check_tensor_size, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Flag, Integer, Integers
@@ -101,7 +101,7 @@ _LARGE = {"out_channels": 7, "extreme_sums": True, "full_range_weights": True}
 FULLY_CONNECTED = Operator(
     "fully_connected",
     parameters={
-        "input": Integers((1, 16), "N, C", axes="NC"),
+        "input": Integers((1, 16), "N, C", high=MAX_TENSOR_ELEMENTS, axes="NC"),
         "out_channels": Integer(4, "the length of each output vector"),
         **LAYER_PARAMETERS,
         "filter_zero_point": Integer(0, "the stored weight that means 0", low=-128, high=127),

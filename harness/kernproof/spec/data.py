@@ -88,7 +88,7 @@ class Data:
         self, name: str, shape: Shape, dtype: DTypeLike, bounds: tuple[int, int] | None = None, zero: int = 0
     ) -> Array:
         """The given tensor, or integers within `bounds` (the type's by default), of which `zero` means 0."""
-        low, high = bounds or limits(dtype)
+        low, high = bounds or limits(np.dtype(dtype))
         tensor = self.given(name, shape, dtype)
         if tensor is not None:
             if not low <= tensor.min() <= tensor.max() <= high:
