@@ -1,6 +1,7 @@
 """A reproducer builds with make alone, fails on the faulty library, and passes on a mended one."""
 
 import re
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -138,7 +139,7 @@ def test_a_case_with_given_tensors_is_shrunk_on_request(tmp_path):
 )
 def test_state_steps_nans_and_bounds_pass_where_the_engine_passes(tmp_path, kernel, params):
     folder, objects = reproduce(tmp_path, kernel, params, "cortex-m4", [{"kind": "over-read", "message": "none */"}])
-    prebuilt = ["CMSIS_NN_SOURCES=", "LIBRARY_SOURCES=", f"LD=arm-none-eabi-gcc {' '.join(map(str, objects))}"]
+    prebuilt = ["CMSIS_NN_SOURCES=", "LIBRARY_SOURCES=", f"LD=arm-none-eabi-gcc {shlex.join(map(str, objects))}"]
     assert make(folder, "CC=arm-none-eabi-gcc -Wall -Wextra -Werror", *prebuilt) == (True, "PASSED\n")
 
 

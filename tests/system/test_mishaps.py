@@ -1,6 +1,7 @@
 """Things that go wrong around a run: the emulator, the user's patience, another run."""
 
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -18,7 +19,7 @@ LAYOUT = ("--kernel", "kp_nchw_to_nhwc_s8", "--target", "cortex-m3")
 CASES = [{"kernel": "kp_nchw_to_nhwc_s8", "seed": seed} for seed in range(20)]
 
 
-WRAPPER = """#!{python}
+WRAPPER = """
 import os, subprocess, sys, time
 first = not os.path.exists({marker!r})
 open({marker!r}, "w").close()
@@ -34,8 +35,9 @@ def wrap_qemu(tmp_path, monkeypatch):
 
     def install(script):
         wrapper = tmp_path / "qemu-system-arm"
-        places = {"python": sys.executable, "qemu": shutil.which(wrapper.name), "marker": str(tmp_path / "started")}
-        wrapper.write_text(WRAPPER.format(script=script, **places))
+        places = {"qemu": shutil.which(wrapper.name), "marker": str(tmp_path / "started")}
+        (tmp_path / "wrapper.py").write_text(WRAPPER.format(script=script, **places))
+        wrapper.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, str(tmp_path / "wrapper.py")])} "$@"\n')
         wrapper.chmod(0o755)
         monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
         monkeypatch.setattr(drive, "PATIENCE_SECONDS", 4.0)
