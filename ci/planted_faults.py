@@ -26,6 +26,7 @@ from kernproof.engine.trial import Trial
 from kernproof.errors import KernproofError
 from kernproof.spec.generate import group_cases
 from kernproof.spec.operator import Kernel
+from kernproof.toolchain.host_getters import counterparts
 from kernproof.toolchain.reach import CallGraph
 from kernproof.toolchain.snapshot import snapshot
 from kernproof.toolchain.tools import run_tool, usable_cores
@@ -42,6 +43,8 @@ TOKEN = re.compile(
 )
 # A fault that hangs is slow to run, and most faults show at once, so a few cases go first.
 FIRST_CASES = 12
+# A fault in a function that nothing calls on its target, such as a Helium getter on the M3.
+UNCALLED = "uncalled"
 
 
 @dataclass(frozen=True)
@@ -77,10 +80,14 @@ class Original:
         self.objects = dict(zip(self._library.source_files(), workshop.objects(self._library), strict=True))
         graph = CallGraph(station.build, list(self.objects.values()))
         self.users: dict[Path, dict[Kernel, int]] = {}
+        self.called: set[tuple[str, Path]] = set()
         for kernel in filter(workshop.can_call, session.kernels):
-            for symbol in (kernel.symbol, *(getter.name for getter in workshop.binding(kernel).getters)):
+            getters = [getter.name for getter in workshop.binding(kernel).getters]
+            for_hosts = counterparts(workshop.api(kernel), station.build.path, getters).values()
+            for symbol in (kernel.symbol, *getters, *for_hosts):
                 if reach := graph.reach(symbol):
-                    for _, path in reach.functions:
+                    for name, path in reach.functions:
+                        self.called.add((f".text.{name}", path))
                         self.users.setdefault(path, {})[kernel] = reach.code_bytes
         self.faults = [
             fault for file, path in self.objects.items() if path in self.users for fault in self._faults(file)
@@ -111,10 +118,10 @@ class Original:
                 yield Fault(self._build.target.name, file, line, token.start(), token[0], new)
 
 
-def machine_code(path: Path) -> list[bytes]:
+def machine_code(path: Path) -> dict[str, bytes]:
     with path.open("rb") as file:
         sections = ELFFile(file).iter_sections()
-        return [section.data() for section in sections if section.name.startswith((".text", ".rodata", ".data"))]
+        return {item.name: item.data() for item in sections if item.name.startswith((".text", ".rodata", ".data"))}
 
 
 @functools.cache
@@ -129,9 +136,13 @@ def hunt(fault: Fault, original: Original, tree: Path) -> str | None:
         objects = dict(zip(original.objects, station.workshop.objects(session.cmsis_nn), strict=True))
     except KernproofError:
         return None
-    if machine_code(objects[fault.file]) == machine_code(original.objects[fault.file]):
+    before = original.objects[fault.file]
+    changed = {name for name, _ in machine_code(before).items() ^ machine_code(objects[fault.file]).items()}
+    if not changed:
         return None
-    users = original.users[original.objects[fault.file]]
+    if all(name.startswith(".text") and (name, before) not in original.called for name in changed):
+        return UNCALLED
+    users = original.users[before]
     kernels = sorted(users, key=lambda kernel: users[kernel])
     for part in (slice(FIRST_CASES), slice(FIRST_CASES, None)):
         for kernel in kernels:
@@ -162,19 +173,23 @@ def plant(fault: Fault, original: Original, folder: Path) -> str | None:
 def main(seed: int, wanted: int, jobs: int) -> None:
     originals = {target: Original(target) for target in TARGETS}
     caught: Counter[str] = Counter()
+    uncalled = 0
     with tempfile.TemporaryDirectory(prefix="kernproof-") as folder:
 
-        def settle(slot: int) -> tuple[Fault, str]:
+        def settle(slot: int) -> tuple[Fault, str, int]:
             """Each slot draws until its fault changes the code, so the sample does not depend on -j."""
             original = originals[TARGETS[slot % len(TARGETS)]]
-            draws = random.Random(f"{seed}/{slot}")
+            draws, uncalled = random.Random(f"{seed}/{slot}"), 0
             while True:
                 fault = draws.choice(original.faults)
-                if (kind := plant(fault, original, Path(folder))) is not None:
-                    return fault, kind
+                kind = plant(fault, original, Path(folder))
+                uncalled += kind == UNCALLED
+                if kind is not None and kind != UNCALLED:
+                    return fault, kind, uncalled
 
         with closing(spread(settle, range(wanted), jobs)) as answers:
-            for fault, kind in answers:
+            for fault, kind, passed_over in answers:
+                uncalled += passed_over
                 caught[kind] += 1
                 if not kind:
                     text = (snapshot() / fault.file).read_text()
@@ -184,6 +199,8 @@ def main(seed: int, wanted: int, jobs: int) -> None:
     survivors = caught.pop("", 0)
     kinds = ", ".join(f"{number} by {kind}" for kind, number in caught.most_common())
     click.echo(f"Caught {wanted - survivors} of {wanted} ({1 - survivors / wanted:.1%}): {kinds}.")
+    share = (wanted - survivors) / (wanted + uncalled)
+    click.echo(f"{uncalled} more lay in functions that their target never calls. Counted as missed: {share:.1%}.")
 
 
 if __name__ == "__main__":

@@ -124,6 +124,18 @@ class Window:
         return {"h": self.h, "w": self.w}
 
 
+def near_misses(form: str, base: Params) -> dict[str, Params]:
+    """Named cases that differ from a special `form` in one number, where a wrong test would still choose it."""
+    base = {"stride": (1, 1), "dilation": (1, 1), "padding": (0, 0, 0, 0)} | base
+    axes = {"input": "NHWC", "filter": "HW", "stride": "HW", "dilation": "HW", "padding": ("top", "left")}
+    cases = {
+        f"{form} but for {key} {axis}": base | {key: tuple(n + (i == index) for i, n in enumerate(base[key]))}
+        for key, names in axes.items()
+        for index, axis in enumerate(names)
+    }
+    return {name: case for name, case in cases.items() if case["filter"][0] <= case["input"][1]}
+
+
 def _draw_axis(draw: Draw, usual: int, most: int, most_taps: int, dilated: bool) -> tuple[int, int, int, int]:
     size = draw.size(usual, most, rarely=0.02)
     taps = draw.size(4, most_taps)

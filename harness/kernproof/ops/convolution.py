@@ -23,7 +23,7 @@ from kernproof.ops._quant import (
     requantise_layer,
     seeded_weights,
 )
-from kernproof.ops._window import FORMS, WINDOW_PARAMETERS, Window, draw_window
+from kernproof.ops._window import FORMS, WINDOW_PARAMETERS, Window, draw_window, near_misses
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Nullable
 from kernproof.spec.data import Array, Data, check_work
@@ -209,6 +209,8 @@ CONVOLUTION = Operator(
         "upscaled": {"input": (2, 2, 3, 3), "filter": (2, 3), "upscale": 2, "padding": "same"},
         "upscaled groups": {"input": (1, 2, 2, 4), "upscale": 2, "groups": 2},
         "32-bit bias": {"input": (1, 3, 5, 5), "filter": (1, 3), "out_channels": 7, "int32_bias": True},
+        **near_misses("pointwise", {"input": (1, 3, 4, 4), "filter": (1, 1)}),
+        **near_misses("conv1d", {"input": (1, 1, 7, 4), "filter": (1, 3)}),
         "refuses padding on the left": _ROW | {"padding": (0, 1, 0, 0), "refused": True},
         "refuses padding on the top": _ROW | {"input": (1, 2, 6, 4), "padding": (1, 0, 0, 0), "refused": True},
         "refuses a stride across": _ROW | {"stride": (1, 2), "refused": True},

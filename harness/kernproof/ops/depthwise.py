@@ -12,7 +12,7 @@ from kernproof.ops._quant import (
     requantise_layer,
     seeded_weights,
 )
-from kernproof.ops._window import FORMS, WINDOW_PARAMETERS, Window, draw_window
+from kernproof.ops._window import FORMS, WINDOW_PARAMETERS, Window, draw_window, near_misses
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call
 from kernproof.spec.data import Array, Data, check_tensor_size, check_work
@@ -90,6 +90,7 @@ DEPTHWISE = Operator(
     sweep=240,
     edges={
         "one element": {"input": (1, 1, 1, 1)},
+        **near_misses("3x3", {"input": (1, 5, 6, 5), "filter": (3, 3), "padding": (1, 1, 1, 1)}),
         "3x3 same": {"input": (1, 5, 6, 8), "padding": "same"},
         "3x3 on one pixel": {"input": (1, 1, 1, 4), "filter": 3, "padding": "same"},
         "3x3 strided": {"input": (1, 6, 7, 5), "stride": (2, 3), "padding": "same"},
