@@ -29,6 +29,12 @@ def test_what_is_excused(options, outcomes):
     assert all("defect" in item for result in results for item in result["findings"])
 
 
+def test_a_read_far_past_one_buffer_is_not_blamed_on_the_next():
+    case = {"input": [1, 5, 7, 17], "filter": 1, "stride": [1, 2], "padding": [0, 0, 4, 0], "out_channels": 1}
+    (result,) = check([{"kernel": "arm_convolve_wrapper_s8", **case}])
+    assert [item["buffer"] for item in result["findings"] if item["kind"] == "over-read"] == ["input"]
+
+
 def test_a_known_over_read_still_has_its_values_checked(tmp_path):
     edit = ("arm_nn_mat_mult_nt_t_s8.c", "sum_tmp *= lhs_offset;", "sum_tmp *= -lhs_offset;")
     (result,) = check(

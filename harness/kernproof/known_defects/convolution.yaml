@@ -2,7 +2,7 @@
   title: A 1x1 convolution ignores padding at the bottom and right
   kernels: [arm_convolve_wrapper_s8, arm_convolve_wrapper_s4]
   kind: [mismatch, over-read, uninitialised]
-  # A read that runs far past the input meets the guards of other buffers, and is put down to them.
+  # A read that jumps clean over the input's 1 KB guard meets those of other buffers, and is put down to them.
   when: >
     filter == dilation == (1, 1) and groups == 1 and h.pad_before == w.pad_before == 0
     and h.pad_after + w.pad_after > 0

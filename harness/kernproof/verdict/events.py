@@ -11,6 +11,8 @@ from kernproof.runners.base import Stopped
 from kernproof.toolchain.host_getters import SUFFIXES
 from kernproof.verdict.finding import Finding, finding
 
+# On the unguarded side of a buffer (firmware/runtime/buffers.c).
+_CANARY_BYTES = 64
 _ADDRESS_VALID = 1 << 7 | 1 << 15
 _REGISTERS = (*(f"r{number}" for number in range(4, 12)), "sp", *(f"s{number}" for number in range(16, 32)))
 _FAULT_BITS = {
@@ -72,8 +74,14 @@ def _memory_findings(image: Image, row: Row, events: tuple[Event, ...]) -> Itera
         if event.kind in (EventKind.GUARD, EventKind.CANARY):
             wrote = event.kind == EventKind.CANARY or is_store(event.opcode)
             worst["overwrite" if wrote else "over-read", event.buffer, event.offset < 0] = event
+    # A read that clears its own canaries runs on into the guard of a later buffer, which is not at fault.
+    strayed: set[str | None] = set()
     for (kind, _, _), event in sorted(worst.items()):
-        yield _outside(kind, image, row, event)
+        item = _outside(kind, image, row, event)
+        if kind != "over-read" or item.get("function") not in strayed:
+            yield item
+        if kind == "over-read" and item["side"] == "after" and item["distance"] > _CANARY_BYTES:
+            strayed.add(item.get("function"))
 
 
 def _fault(image: Image, event: Event) -> Finding:
