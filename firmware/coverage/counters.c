@@ -57,7 +57,8 @@ static void append(const void *bytes, unsigned count, void *argument)
 
 int32_t rt_dump_counters(uint8_t *output, uint32_t size)
 {
-    struct stream stream = {.next = output, .end = output + size, .overflowed = object_count > MAX_OBJECTS};
+    struct stream stream = {
+        .next = output, .end = output + size, .overflowed = object_count > MAX_OBJECTS};
     for (uint32_t i = 0; i < object_count && !stream.overflowed; i++) {
         uint8_t *start = stream.next;
         uint32_t length = 0;
