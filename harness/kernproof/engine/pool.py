@@ -2,6 +2,7 @@
 
 import ctypes
 import multiprocessing
+import multiprocessing.connection
 import os
 import signal
 import sys
@@ -18,6 +19,7 @@ Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 
 _PR_SET_PDEATHSIG = 1
+_GRACE_SECONDS = 2
 _work: Callable[[Any], Any]
 
 
@@ -54,8 +56,13 @@ def _pool(work: Callable[[Any], Any], jobs: int) -> Iterator[ProcessPoolExecutor
     except BrokenProcessPool:
         raise KernproofError("A worker process was killed. If memory is short, use a smaller -j.") from None
     finally:
-        for worker in set(multiprocessing.active_children()) - others:
+        workers = set(multiprocessing.active_children()) - others
+        for worker in workers:
             worker.terminate()
+        for worker in workers:
+            # One that gets the signal just as it starts to wait for a lock sleeps through it.
+            if not multiprocessing.connection.wait([worker.sentinel], _GRACE_SECONDS):
+                worker.kill()
         pool.shutdown(cancel_futures=True)
 
 
