@@ -196,6 +196,8 @@ CONVOLUTION = Operator(
         "long column": {"input": (1, 300, 1, 1), "filter": (3, 1), "out_channels": 1, "padding": "same"},
         "conv1d padded below": _ROW | {"filter": (1, 2), "padding": (0, 0, 1, 0)},
         "conv1d with windows beyond the row": _ROW | {"filter": 1, "padding": (0, 2, 0, 2)},
+        "many channels in a row": {"input": (1, 1, 5, 132), "filter": (1, 3), "out_channels": 3},
+        "many channels with a tail": {"input": (1, 3, 2, 131), "filter": (2, 1), "out_channels": 5},
         "deep accumulation": {"input": (1, 3, 3, 130), "out_channels": 3, "input_zero_point": -128},
         **{f"{terms} large terms": _DEEP | {"input": (1, 1, 5, terms)} for terms in (511, 512, 513, 1100)},
         "large terms in whole blocks of pixels": _DEEP | {"input": (1, 2, 2, 1100), "out_channels": 6},
