@@ -1,6 +1,7 @@
 """Case files."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -83,3 +84,9 @@ def read_cases(path: Path) -> list[Case]:
 
 def parse_cases(text: str, source: str = "--case") -> list[Case]:
     return [case_from_entry(entry, Path()) for entry in parse_entries(text, source)]
+
+
+def given_cases(files: Iterable[Path], texts: Iterable[str] = ()) -> list[Case]:
+    """The cases of --cases, and then those of --case."""
+    from_files = [case for path in files for case in read_cases(path)]
+    return from_files + [case for text in texts for case in parse_cases(text)]

@@ -31,13 +31,6 @@ _PROGRAM_WARNINGS = (
 )
 
 
-@dataclass(frozen=True)
-class Frame:
-    function: str
-    file: str
-    line: int
-
-
 @dataclass(frozen=True, eq=False)
 class Image:
     elf: Path
@@ -62,20 +55,6 @@ class Image:
         start, end = self.symbols["rt_arena_start"], self.symbols["rt_arena_end"]
         size = max(0, end - start) // 3 // 32 * 32
         return replace(self, platform=replace(self.platform, cases=Region(end - size, size)))
-
-    def locate(self, address: int) -> tuple[Frame, ...]:
-        """The function and line of an instruction, and then those that it was inlined into."""
-        return _locate(self.build.linker.binutil("addr2line"), self.elf, address)
-
-
-@functools.lru_cache(maxsize=4096)
-def _locate(addr2line: str, elf: Path, address: int) -> tuple[Frame, ...]:
-    lines = run_tool([addr2line, "-fie", str(elf), hex(address)], f"{elf} could not be read:").splitlines()
-    frames = []
-    for function, place in zip(lines[::2], lines[1::2], strict=True):
-        file, _, line = re.sub(r" \(discriminator \d+\)", "", place).rpartition(":")
-        frames.append(Frame(function, os.path.normpath(file), int(line) if line.isdigit() else 0))
-    return tuple(frames)
 
 
 def runtime_flags(platform: Platform) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from kernproof.engine.session import Session
 from kernproof.engine.settings import OPTIONS, settings_from
 from kernproof.engine.trial import Trial
 from kernproof.errors import KernproofError
-from kernproof.files.cases import parse_cases, read_cases
+from kernproof.files.cases import given_cases
 from kernproof.fuzzing.causes import Cause, causes_of, findings_of
 from kernproof.fuzzing.failures import examine
 from kernproof.reports.record import Record
@@ -117,8 +117,7 @@ def command(
         if folder:
             raise KernproofError("Give either a folder of results, or cases.")
         session = Session(settings_from(options, strict=strict, channel="semihosting"))
-        cases = [case for path in files for case in read_cases(path)]
-        cases += [case for text in texts for case in parse_cases(text)]
+        cases = given_cases(files, texts)
         results = _reproduce(session, cases, shrink=shrink, out=out)
     else:
         folder = folder or out

@@ -12,7 +12,7 @@ from kernproof.coverage.summary import coverage_lines
 from kernproof.engine.session import Session
 from kernproof.engine.settings import settings_from
 from kernproof.engine.suite import Suite
-from kernproof.files.cases import parse_cases, read_cases
+from kernproof.files.cases import given_cases
 from kernproof.reports.folder import clear_folder
 
 
@@ -30,8 +30,7 @@ def command(
     settings = settings_from(options, strict=strict)
     with tempfile.TemporaryDirectory(prefix="kernproof-") as scratch:
         session = CoverageSession(settings, Path(scratch)) if coverage else Session(settings)
-        cases = [case for path in files for case in read_cases(path)]
-        cases += [case for text in texts for case in parse_cases(text)]
+        cases = given_cases(files, texts)
         suite = Suite(session, cases or None)
         build_all(session)
         with recording(session, out) as record:

@@ -22,7 +22,7 @@ from kernproof.engine.session import Session
 from kernproof.engine.settings import Settings, settings_from
 from kernproof.engine.trial import Trial
 from kernproof.errors import KernproofError
-from kernproof.files.cases import parse_cases, read_cases
+from kernproof.files.cases import given_cases
 from kernproof.reports.record import provenance
 from kernproof.spec.operator import Case, Kernel
 from kernproof.spec.registry import KERNELS
@@ -124,8 +124,7 @@ def command(
     (out / REPORT).unlink(missing_ok=True)
     planners = load_planners(named or list(TVM))
     session = Session(settings)
-    cases = [case for path in files for case in read_cases(path)]
-    cases += [case for text in texts for case in parse_cases(text)]
+    cases = given_cases(files, texts)
     trials = _trials(session, cases)
     if not trials:
         raise KernproofError(
