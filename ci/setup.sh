@@ -35,4 +35,7 @@ if [ "$(cat .venv/installed 2>/dev/null)" != "$wanted" ]; then
     echo "$wanted" >.venv/installed
 fi
 
+# An editable install comes without bytecode, which Python may be forbidden to write as it goes.
+.venv/bin/python -m compileall -qq harness || true
+
 report=$(.venv/bin/kernproof doctor --download) || { echo "$report" >&2; exit 2; }

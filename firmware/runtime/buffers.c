@@ -6,8 +6,6 @@
 #include "guards.h"
 #include "rt_program.h"
 
-#include <string.h>
-
 #define CANARY_BYTES 64u
 #define MIN_SLACK 16u
 #define MAX_SLACK 16384u
@@ -221,7 +219,7 @@ void rt_buffers_fill(uint32_t poison)
         const struct buffer *buffer = &buffers[i];
         uint8_t *end = buffer->start + buffer->size;
         rt_fill(buffer->slot_start, buffer->start, canary(i, poison));
-        memcpy(buffer->start, data_of(i), data_size_of(i));
+        rt_copy(buffer->start, data_of(i), data_size_of(i));
         rt_fill(buffer->start + data_size_of(i), end, background(i, poison));
         rt_fill(end, buffer->slot_end, canary(i, poison));
     }
@@ -249,12 +247,10 @@ static void inspect_canary(uint32_t index, enum side side, const uint8_t *start,
 
 static void inspect_input(uint32_t index)
 {
-    const uint8_t *now = buffers[index].start, *before = data_of(index);
-    if (memcmp(now, before, data_size_of(index)) != 0) {
-        while (*now == *before++) {
-            now++;
-        }
-        report_write(index, INSIDE, now);
+    const uint8_t *end = buffers[index].start + data_size_of(index);
+    const uint8_t *change = rt_first_difference(buffers[index].start, end, data_of(index));
+    if (change != end) {
+        report_write(index, INSIDE, change);
     }
 }
 
@@ -262,14 +258,11 @@ static void inspect_scratch(uint32_t index, uint32_t poison)
 {
     struct buffer *buffer = &buffers[index];
     const uint8_t untouched = background(index, poison);
-    const uint8_t *end = buffer->start + buffer->size;
-    const uint8_t *next = buffer->start + buffer->touched;
-    while ((next = rt_first_change(next, end, untouched)) != end) {
-        while (next != end && *next != untouched) {
-            next++;
-        }
-        buffer->touched = (uint32_t)(next - buffer->start);
+    uint32_t touched = buffer->size;
+    while (touched > buffer->touched && buffer->start[touched - 1u] == untouched) {
+        touched--;
     }
+    buffer->touched = touched;
 }
 
 void rt_buffers_inspect(uint32_t poison)

@@ -14,6 +14,7 @@
 #define TRACE_ENABLED (1u << 24)
 #define DWT_KEY 0xC5ACCE55u
 #define CYCLES_COUNTED 1u
+#define LEAF_FUNCTION_BYTES 512u
 
 #if defined(__ARM_FP) || defined(__ARM_FEATURE_MVE)
 #define SAVED_REGISTERS 25
@@ -40,6 +41,7 @@ void rt_trampoline(void);
 void rt_on_own_stack(void (*body)(void), void *stack_top);
 
 static struct rt_outcome outcome;
+static uint8_t paint;
 
 void rt_calls_open(void)
 {
@@ -88,18 +90,35 @@ static bool follows_a_call(uint32_t address)
            (call[1] & 0xD000u) == 0xD000u;
 }
 
-/* Functions such as memset push lr and then use it for other things. */
+/* Where the BL before this return address leads. */
+static uint32_t callee_of(uint32_t address)
+{
+    const uint16_t *call = (const uint16_t *)(address - 5u);
+    const uint32_t sign = call[0] & 0x400u ? UINT32_MAX : 0;
+    const uint32_t high_bits = (call[1] >> 12 & 2u) | (call[1] >> 11 & 1u);
+    const uint32_t offset = sign << 24 | (~(high_bits ^ sign) & 3u) << 22 |
+                            (call[0] & 0x3FFu) << 12 | (call[1] & 0x7FFu) << 1;
+    return address - 1u + offset;
+}
+
+/*
+ * Functions such as memset push lr and then use it for other things. Any number on the stack may
+ * look like a return address, so one whose call led to just before the pc is preferred.
+ */
 static uint32_t find_return_address(const uint32_t *frame)
 {
-    if (follows_a_call(frame[5])) {
-        return frame[5];
-    }
-    for (const uint32_t *word = frame + 8; (const uint8_t *)word < rt_stack_top; word++) {
+    const uint32_t pc = frame[6];
+    uint32_t first = 0;
+    for (const uint32_t *word = frame + 5; (const uint8_t *)word < rt_stack_top;
+         word += word == frame + 5 ? 3 : 1) {
         if (follows_a_call(*word)) {
-            return *word;
+            if (pc - callee_of(*word) < LEAF_FUNCTION_BYTES) {
+                return *word;
+            }
+            first = first ? first : *word;
         }
     }
-    return 0;
+    return first;
 }
 
 /* Called by trampoline.S in handler mode. It resumes in rt_on_own_stack afterwards. */
@@ -129,10 +148,10 @@ void rt_abandon(const uint32_t *frame, bool timed_out)
 
 const struct rt_outcome *rt_run(void (*body)(void), uint32_t watchdog_wraps, uint32_t poison)
 {
-    const uint8_t paint = rt_pattern(STACK_PATTERN, poison & RT_POISON_STACK);
     /* Without an MPU the stack's guard is painted too, and serves as its canary. */
     uint8_t *floor = rt_guard_count() ? rt_stack_limit : rt_ram_start;
 
+    paint = rt_pattern(STACK_PATTERN, poison & RT_POISON_STACK);
     outcome = (struct rt_outcome){0};
     rt_call.systick_control = watchdog_wraps ? SYSTICK_INTERRUPTING : SYSTICK_COUNTING;
     rt_call.wraps_left = watchdog_wraps;
@@ -143,17 +162,19 @@ const struct rt_outcome *rt_run(void (*body)(void), uint32_t watchdog_wraps, uin
 
     rt_on_own_stack(body, rt_stack_top);
 
-    const uint8_t *deepest = rt_first_change(floor, rt_stack_top, paint);
-    if (deepest < rt_stack_limit) {
+    if (rt_first_change(floor, rt_stack_limit, paint) != rt_stack_limit) {
         outcome.abandoned = true;
         outcome.why.kind = RT_EVENT_STACK;
     }
     if (!outcome.abandoned) {
         outcome.cost.wraps = watchdog_wraps - rt_call.wraps_left;
-        const uintptr_t deepest_word = (uintptr_t)deepest & ~(uintptr_t)3;
-        if (deepest_word < rt_call.caller[SP_INDEX]) {
-            outcome.cost.stack_bytes = rt_call.caller[SP_INDEX] - deepest_word;
-        }
     }
     return &outcome;
+}
+
+uint32_t rt_stack_used(void)
+{
+    const uint8_t *deepest = rt_first_change(rt_stack_limit, rt_stack_top, paint);
+    const uintptr_t deepest_word = (uintptr_t)deepest & ~(uintptr_t)3;
+    return deepest_word < rt_call.caller[SP_INDEX] ? rt_call.caller[SP_INDEX] - deepest_word : 0;
 }

@@ -11,7 +11,6 @@ struct rt_cost {
     uint32_t calls;
     uint32_t wraps; /* of SysTick, each 2^24 ticks */
     uint32_t ticks; /* of SysTick; on a board, of the cycle counter, and 0 if there is none */
-    uint32_t stack_bytes;
 };
 
 struct rt_outcome {
@@ -28,5 +27,8 @@ const struct rt_outcome *rt_run(void (*body)(void), uint32_t watchdog_wraps, uin
 
 /* Executes exactly 2 * iterations + 1 instructions. */
 void rt_known_loop(uint32_t iterations);
+
+/* The most stack that the last run's checked calls took, in bytes. */
+uint32_t rt_stack_used(void);
 
 #endif

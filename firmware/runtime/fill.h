@@ -21,4 +21,11 @@ void rt_fill(uint8_t *start, const uint8_t *end, uint8_t value);
 /* The first byte that is not `value`, or `end`. */
 const uint8_t *rt_first_change(const uint8_t *start, const uint8_t *end, uint8_t value);
 
+/* memcpy and memcmp, but quick at any alignment, which newlib's are not. */
+void rt_copy(uint8_t *to, const uint8_t *from, uint32_t size);
+
+/* The first byte from `start` that differs from its like in `original`, or `end`. */
+const uint8_t *rt_first_difference(const uint8_t *start, const uint8_t *end,
+                                   const uint8_t *original);
+
 #endif

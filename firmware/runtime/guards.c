@@ -11,15 +11,28 @@ static const uint8_t *placed[MAX_GUARDS];
 #if __ARM_ARCH >= 8
 /* Armv8-M has no "no access" permission, but an address that two regions cover faults. */
 #define FIXED_REGIONS 4u
+#define READ_WRITE_NO_EXECUTE 3u
 
 static void set_region(uint32_t region, uintptr_t start, uint32_t size)
 {
-    const uint32_t read_write_no_execute = 3u;
     MPU_RNR = region;
     MPU_RLAR = 0;
     if (size) {
-        MPU_RBAR = start | read_write_no_execute;
+        MPU_RBAR = start | READ_WRITE_NO_EXECUTE;
         MPU_RLAR = (start + size - 32u) | 1u;
+    }
+}
+
+/* Between the two writes the limit lies below the base, so the region covers nothing. */
+static void move_guard(uint32_t region, uintptr_t from, uintptr_t to)
+{
+    MPU_RNR = region;
+    if (to > from) {
+        MPU_RBAR = to | READ_WRITE_NO_EXECUTE;
+    }
+    MPU_RLAR = (to + RT_GUARD_BYTES - 32u) | 1u;
+    if (to < from) {
+        MPU_RBAR = to | READ_WRITE_NO_EXECUTE;
     }
 }
 
@@ -42,6 +55,13 @@ static void set_region(uint32_t region, uintptr_t start, uint32_t size)
         MPU_RBAR = start;
         MPU_RASR = no_access_no_execute | (uint32_t)(__builtin_ctz(size) - 1) << 1 | 1u;
     }
+}
+
+static void move_guard(uint32_t region, uintptr_t from, uintptr_t to)
+{
+    const uint32_t names_its_region = 1u << 4;
+    (void)from;
+    MPU_RBAR = to | names_its_region | region;
 }
 
 static void prepare_overlaps(void)
@@ -76,9 +96,14 @@ uint32_t rt_guard_count(void)
 void rt_guard_place(uint32_t guard, const uint8_t *start)
 {
     /* QEMU flushes its TLB on every MPU write, and most cases want the guards where they are. */
-    if (placed[guard] != start) {
-        placed[guard] = start;
-        set_region(first_free_region + guard, (uintptr_t)start, start ? RT_GUARD_BYTES : 0);
-        rt_barrier();
+    if (placed[guard] == start) {
+        return;
     }
+    if (placed[guard] && start) {
+        move_guard(first_free_region + guard, (uintptr_t)placed[guard], (uintptr_t)start);
+    } else {
+        set_region(first_free_region + guard, (uintptr_t)start, start ? RT_GUARD_BYTES : 0);
+    }
+    placed[guard] = start;
+    rt_barrier();
 }

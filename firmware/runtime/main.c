@@ -95,6 +95,7 @@ static void find_dependence(void)
 
 static struct {
     struct rt_cost cost;
+    uint32_t stack_bytes;
     uint32_t scratch_requested;
     uint32_t scratch_touched;
     uint32_t frames;
@@ -125,21 +126,18 @@ static bool run_passes(void)
         if (!cost) {
             return false;
         }
+        if (pass == 0 && cost->wraps) {
+            /* A tick leaves its frame on the stack. The host's watchdog covers the other passes. */
+            watchdog = 0;
+        } else {
+            const uint32_t used = rt_stack_used();
+            summary.stack_bytes = used > summary.stack_bytes ? used : summary.stack_bytes;
+        }
         if (pass == 0) {
             summary.cost = *cost;
             first_crc = result_crc();
             send_result();
-            if (cost->wraps) {
-                /* A tick leaves its frame on the stack. The host's watchdog covers the rest. */
-                summary.cost.stack_bytes = 0;
-                watchdog = 0;
-            }
-            continue;
-        }
-        if (cost->stack_bytes > summary.cost.stack_bytes) {
-            summary.cost.stack_bytes = cost->stack_bytes;
-        }
-        if (summary.result_count == 1 && result_crc() != first_crc) {
+        } else if (summary.result_count == 1 && result_crc() != first_crc) {
             summary.other_poison = (uint8_t)poison;
             send_result();
         }

@@ -1,5 +1,6 @@
 """The entry point. Each command is a module of this package, imported only when it is used."""
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -36,6 +37,8 @@ def kernproof() -> None:
 def main() -> None:
     # Work is spread over processes, and BLAS threads would only fight them for the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Cases and results pile up by the thousand and form no cycles, so frequent collections find nothing.
+    gc.set_threshold(100_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(kernproof.main(prog_name="kernproof", standalone_mode=False))

@@ -102,11 +102,12 @@ class Station:
             raise KernproofError(self.driver.gone.detail)
         results: list[Result | None] = []
         queues: dict[Image, list[_Job]] = {}
+        image_for = functools.cache(self.image_for)
         for trial in trials:
             result, job = self._plan(trial)
             results.append(result)
             if job:
-                queues.setdefault(self.image_for(trial.case.kernel), []).append(job)
+                queues.setdefault(image_for(trial.case.kernel), []).append(job)
         for image, jobs in queues.items():
             self._run(image, jobs)
             for job in jobs:

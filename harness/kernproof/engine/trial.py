@@ -15,10 +15,16 @@ class Trial:
         self.case = case
         self.own = own
         self.entry: dict[str, Any] = case.entry()
-        self._prepared: dict[str, tuple[Call, Row]] = {}
+        self._calls: dict[str, Call] = {}
+        self._rows: dict[str, Row] = {}
+
+    def call(self, api: Api) -> Call:
+        if api.fingerprint not in self._calls:
+            self._calls[api.fingerprint] = self.case.prepare(api)
+        return self._calls[api.fingerprint]
 
     def prepare(self, api: Api, binding: Binding) -> tuple[Call, Row]:
-        if api.fingerprint not in self._prepared:
-            call = self.case.prepare(api)
-            self._prepared[api.fingerprint] = call, encode_row(binding, api, call, self.case["misalign"])
-        return self._prepared[api.fingerprint]
+        call = self.call(api)
+        if api.fingerprint not in self._rows:
+            self._rows[api.fingerprint] = encode_row(binding, api, call, self.case["misalign"])
+        return call, self._rows[api.fingerprint]

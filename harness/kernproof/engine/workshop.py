@@ -37,6 +37,7 @@ class Workshop:
         self.build = build
         self._library_of = library_of
         self._apis: dict[Library, Api] = {}
+        self._kernel_apis: dict[Kernel, Api] = {}
         self._objects: dict[Library, list[Path]] = {}
         self._graphs: dict[Library, CallGraph] = {}
         self._images: dict[tuple[tuple[Kernel, ...], Platform], Image] = {}
@@ -50,7 +51,9 @@ class Workshop:
         return self._apis[library]
 
     def api(self, kernel: Kernel) -> Api:
-        return self.library_api(self._library_of(kernel))
+        if kernel not in self._kernel_apis:
+            self._kernel_apis[kernel] = self.library_api(self._library_of(kernel))
+        return self._kernel_apis[kernel]
 
     def has(self, kernel: Kernel) -> bool:
         api = self.api(kernel)

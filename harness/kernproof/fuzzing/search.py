@@ -3,7 +3,7 @@
 import math
 import sys
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 
 from kernproof.engine.pool import spread
@@ -17,8 +17,10 @@ from kernproof.spec.generate import draw_case
 from kernproof.spec.operator import Kernel
 
 # A piece of work is long beside the start of an emulator, and short beside a user's patience.
-_SECONDS_PER_STATION = 1.0
-_FEWEST_CASES, _MOST_CASES = 16, 1500
+_SECONDS_PER_STATION = 4.0
+# A run with a deadline must give every kernel its turns, and stop on time.
+_SECONDS_WITH_DEADLINE = 1.0
+_FEWEST_CASES, _MOST_CASES = 16, 2000
 _ATTEMPTS = 20
 UNREACHED = "not reached"
 _UNSUPPORTED = "the case needs a feature that this release of the library lacks"
@@ -80,32 +82,35 @@ class Search:
                 left[position] = numbers[size:]
                 yield position, numbers[:size]
 
-    def _case(self, kernel: Kernel, index: int) -> tuple[list[int], Trial]:
-        """One that needs a feature that this release lacks is drawn again, so that a count is of real runs."""
-        workshop = self._session.stations[self.stations[kernel][0]].workshop
-        for attempt in range(_ATTEMPTS):
-            draw = Draw(f"fuzz/{kernel.name}/{self._session.settings.seed}/{index}/{attempt}", wide=True)
-            trial = Trial(draw_case(kernel, draw))
-            try:
-                trial.prepare(workshop.api(kernel), workshop.binding(kernel))
-            except UnsupportedError:
-                continue
-            except KernproofError:
-                pass  # Each station reports it.
-            break
-        return draw.record, trial
+    def _is_unsupported(self, trial: Trial) -> bool:
+        kernel = trial.case.kernel
+        try:
+            trial.call(self._session.stations[self.stations[kernel][0]].workshop.api(kernel))
+        except KernproofError as error:
+            # Each station reports any other.
+            return isinstance(error, UnsupportedError)
+        return False
 
-    def _draw(self, kernel: Kernel, numbers: range, tally: Tally) -> list[tuple[int, list[int], Trial]]:
-        drawn = []
-        for index in numbers:
-            try:
-                drawn.append((index, *self._case(kernel, index)))
-            except KernproofError as error:
-                for number in self.stations[kernel]:
-                    result = self._session.stations[number].blank_result({"kernel": kernel.name})
-                    result["reason"] = str(error)
-                    tally.count(result, number, index, [])
-        return drawn
+    def _count_error(self, kernel: Kernel, index: int, error: KernproofError, tally: Tally) -> None:
+        for number in self.stations[kernel]:
+            result = self._session.stations[number].blank_result({"kernel": kernel.name})
+            result["reason"] = str(error)
+            tally.count(result, number, index, [])
+
+    def _draw(self, kernel: Kernel, numbers: Sequence[int], tally: Tally) -> list[tuple[int, list[int], Trial]]:
+        """A case that needs a feature that this release lacks is drawn again, so that a count is of real runs."""
+        drawn: dict[int, tuple[int, list[int], Trial]] = {}
+        # All are drawn before any is prepared: one stage's code fits in the processor's caches.
+        for attempt in range(_ATTEMPTS):
+            for index in numbers:
+                draw = Draw(f"fuzz/{kernel.name}/{self._session.settings.seed}/{index}/{attempt}", wide=True)
+                try:
+                    drawn[index] = index, draw.record, Trial(draw_case(kernel, draw))
+                except KernproofError as error:
+                    drawn.pop(index, None)
+                    self._count_error(kernel, index, error, tally)
+            numbers = [index for index in numbers if index in drawn and self._is_unsupported(drawn[index][2])]
+        return list(drawn.values())
 
     def _work(self, piece: tuple[int, range]) -> tuple[int, float, Tally]:
         position, numbers = piece
@@ -128,11 +133,12 @@ class Search:
     def run(self, jobs: int) -> Generator[Tally, None, None]:
         """Yields the tally of each piece of work as it ends."""
         self._deadline = time.monotonic() + (self._seconds or math.inf)
+        piece_seconds = _SECONDS_WITH_DEADLINE if self._seconds else _SECONDS_PER_STATION
         with closing(spread(self._work, self._pieces(jobs), jobs)) as answers:
             for position, seconds, tally in answers:
                 kernel = self._kernels[position]
                 if seconds:
-                    wanted = _SECONDS_PER_STATION * len(self.stations[kernel])
+                    wanted = piece_seconds * len(self.stations[kernel])
                     size = int(tally.cases[kernel.name] * wanted / seconds)
                     self._piece_sizes[kernel] = max(_FEWEST_CASES, min(size, _MOST_CASES))
                 yield tally

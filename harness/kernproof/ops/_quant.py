@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from kernproof.errors import DomainError
 from kernproof.spec.api import Api
-from kernproof.spec.data import Array, Data
+from kernproof.spec.data import Array, Data, limits
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Params
 from kernproof.spec.parameters import Flag, Integer, Integers, Parameter
@@ -43,12 +43,6 @@ def draw_layer(draw: Draw) -> Params:
     return params
 
 
-def limits(dtype: DTypeLike) -> tuple[int, int]:
-    """Of a signed integer type."""
-    half = 1 << (8 * np.dtype(dtype).itemsize - 1)
-    return -half, half - 1
-
-
 def element_type(case: Case) -> DTypeLike:
     """Of a layer's input and output."""
     dtype: DTypeLike = case.kernel.traits.get("dtype", np.int8)
@@ -80,7 +74,7 @@ def requantise(value: Array, multiplier: Array | int, shift: Array | int, *, onc
     left = np.maximum(shift, 0)
     right: Array = np.subtract(left, shift, dtype=np.int64)
     high = ((product << left) + (1 << 30)) >> 31
-    half = ((1 << right) - (high < 0)) >> 1
+    half = ((1 << right) + (high >> 63)) >> 1
     return np.asarray((high + half) >> right)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kernproof.errors import DomainError
-from kernproof.spec.data import MAX_WINDOW_ELEMENTS, Array, check_tensor_size, check_work
+from kernproof.spec.data import MAX_WINDOW_ELEMENTS, Array, Shape, check_tensor_size, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Params
 from kernproof.spec.parameters import MAX_SIZE, Integers, Padding, Pair, Parameter
@@ -79,14 +79,27 @@ class Window:
     @classmethod
     def of(cls, case: Case) -> "Window":
         params = case.params
-        (batch, height, width, channels), taps, stride = params["input"], params["filter"], params["stride"]
-        dilation, upscale = params.get("dilation", (1, 1)), params.get("upscale") or (1, 1)
-        padding = params["padding"]
+        optional = params.get("dilation", (1, 1)), params.get("upscale") or (1, 1), params.get("out_channels")
+        return cls._checked(params["input"], params["filter"], params["stride"], params["padding"], *optional)
+
+    @classmethod
+    @functools.lru_cache(maxsize=4096)
+    def _checked(
+        cls,
+        image: Shape,
+        taps: Shape,
+        stride: Shape,
+        padding: str | Shape,
+        dilation: Shape,
+        upscale: Shape,
+        out_channels: int | None,
+    ) -> "Window":
+        batch, height, width, channels = image
         rows, columns = (padding, padding) if isinstance(padding, str) else (padding[::2], padding[1::2])
         h = Axis.padded(height * upscale[0], taps[0], stride[0], dilation[0], rows)
         w = Axis.padded(width * upscale[1], taps[1], stride[1], dilation[1], columns)
         check_tensor_size("input", (batch, h.padded_size, w.padded_size, channels))
-        check_tensor_size("input", (batch, h.out, w.out, params.get("out_channels", channels)))
+        check_tensor_size("input", (batch, h.out, w.out, out_channels or channels))
         check_work("filter", (batch, h.out, w.out, *taps, channels), MAX_WINDOW_ELEMENTS)
         return cls(h, w)
 

@@ -10,13 +10,12 @@ from kernproof.ops._quant import (
     draw_layer,
     layer_input,
     layer_tensor,
-    limits,
     requantise_layer,
     zero_point,
 )
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output
-from kernproof.spec.data import Data, check_tensor_size, check_work
+from kernproof.spec.data import Data, check_tensor_size, check_work, limits
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Integer, Integers

@@ -41,13 +41,14 @@ def convolve(image: Array, weights: Array, window: Window) -> Array:
 
     Where the weights have fewer channels than the image, each group of filters sees its own slice of them.
     """
-    patches, depth = window.patches(image), weights.shape[3]
-    filters = weights.reshape(image.shape[3] // depth, -1, weights[0].size).astype(np.int64)
+    # Doubles multiply far quicker than integers, and hold these sums exactly: none reaches 2^48.
+    patches, depth = window.patches(image.astype(float, copy=False)), weights.shape[3]
+    filters = weights.reshape(image.shape[3] // depth, -1, weights.size // len(weights)).astype(float)
     sums = [
         patches[..., group * depth : (group + 1) * depth].reshape(-1, filters.shape[2]) @ filters[group].T
         for group in range(len(filters))
     ]
-    return np.asarray(np.hstack(sums) if len(sums) > 1 else sums[0]).reshape(*patches.shape[:3], -1)
+    return np.asarray(np.hstack(sums) if len(sums) > 1 else sums[0], np.int64).reshape(*patches.shape[:3], -1)
 
 
 def upscaled(image: Array, factors: tuple[int, int]) -> Array:
@@ -91,7 +92,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
 
     image, zero = layer_input(case, data)
     weights = seeded_weights(case, data, (case["out_channels"], *case["filter"], image.shape[3] // case["groups"]))
-    centred = np.subtract(image, zero, dtype=np.int64)
+    centred = np.subtract(image, zero, dtype=float)
     if upscale:
         centred = upscaled(centred, upscale)
     layer = requantise_layer(case, data, api, convolve(centred, weights, window))

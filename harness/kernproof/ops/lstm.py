@@ -7,13 +7,13 @@ import numpy as np
 from kernproof.errors import UnsupportedError
 from kernproof.ops._cmsis import due_status
 from kernproof.ops._lstm import GATES, LSTM_PARAMETERS, Layer, check_lstm, saturate
-from kernproof.ops._quant import INT32_MAX, divide_half_away, is_informative, limits
+from kernproof.ops._quant import INT32_MAX, divide_half_away, is_informative
 from kernproof.ops._refusal import refusal, refusal_edges
 from kernproof.ops._scaling import HALF, Scale, peak, scale_parameters
 from kernproof.ops._sigmoid import tanh
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output, Scratch, State
-from kernproof.spec.data import Array, Data
+from kernproof.spec.data import Array, Data, limits
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Flag, Integer

@@ -8,13 +8,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from kernproof.errors import DomainError
 from kernproof.ops._cmsis import context, dims, due_status
-from kernproof.ops._quant import ACTIVATION, INT32_MAX, check_activation, is_informative, limits, zero_point
+from kernproof.ops._quant import ACTIVATION, INT32_MAX, check_activation, is_informative, zero_point
 from kernproof.ops._refusal import refusal, refusal_edges
 from kernproof.ops._scaling import Scale, biting_range, peak, scale_parameters, seeded_bias, zero_point_parameter
 from kernproof.ops.fully_connected import kernel_sums
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output, Scratch, State
-from kernproof.spec.data import Array, Data, check_tensor_size, check_work
+from kernproof.spec.data import Array, Data, check_tensor_size, check_work, limits
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Flag, Integer, Integers

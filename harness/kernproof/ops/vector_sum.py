@@ -4,10 +4,9 @@ import numpy as np
 
 from kernproof.errors import DomainError, UnsupportedError
 from kernproof.ops._cmsis import declared_parameters
-from kernproof.ops._quant import limits
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output
-from kernproof.spec.data import Data
+from kernproof.spec.data import Data, limits
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Flag, Integer, Integers

@@ -32,7 +32,12 @@ _ICOUNT_SHIFT = 10
 _SYSTICK_PERIOD = 1 << 24
 _TICK_HANDLER_INSTRUCTIONS = 6
 _SHORT_LOOP_INSTRUCTIONS = 3
-_POLL_SECONDS = 0.002
+# Waking for each byte or frame would cost more than the emulation, so they are left to gather.
+_GATHER_SECONDS = 0.008
+_POLL_SECONDS = 0.05
+# No system's terminal holds less than this.
+_PACKET_BYTES = 1000
+_PACKET_SECONDS = 5
 
 
 @functools.cache
@@ -73,29 +78,37 @@ def die_with_parent() -> list[str]:
     return prefix if prefix[0] and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0 else []
 
 
-def _open_uart(stack: ExitStack) -> tuple[int, Callable[[], bytes]]:
-    """QEMU's end of the line, and a reader for ours. Both ends stay open here, so QEMU's exit loses nothing."""
-    device_end, our_end = os.openpty()
-    stack.callback(os.close, device_end)
-    stack.callback(os.close, our_end)
-    port = stack.enter_context(serial.Serial(os.ttyname(our_end), timeout=0))
-
-    def receive() -> bytes:
-        # QEMU writes a byte at a time, and waking for each would cost more than the emulation.
-        time.sleep(_POLL_SECONDS)
-        return b"".join(iter(lambda: port.read(1 << 16), b""))
-
-    return device_end, receive
-
-
 def _open_pipe(stack: ExitStack) -> tuple[int, Callable[[], bytes]]:
+    """QEMU's end of the line, and a reader for ours. Both ends stay open here, so QEMU's exit loses nothing."""
     our_end, device_end = os.pipe()
     stack.callback(os.close, device_end)
     stack.callback(os.close, our_end)
 
     def receive() -> bytes:
-        time.sleep(_POLL_SECONDS)
-        return os.read(our_end, 1 << 20) if select.select([our_end], [], [], 0)[0] else b""
+        time.sleep(_GATHER_SECONDS)
+        return os.read(our_end, 1 << 20) if select.select([our_end], [], [], _POLL_SECONDS)[0] else b""
+
+    return device_end, receive
+
+
+def _open_uart(stack: ExitStack) -> tuple[int, Callable[[], bytes]]:
+    """A serial port behind a bridge that passes bytes on in packets, as a board's USB bridge does.
+
+    QEMU sends one byte at a time. Straight into a terminal, each wakes a kernel thread, which doubles a run's time.
+    """
+    device_end, gather = _open_pipe(stack)
+    bridge_end, port_end = os.openpty()
+    stack.callback(os.close, bridge_end)
+    stack.callback(os.close, port_end)
+    port = stack.enter_context(serial.Serial(os.ttyname(port_end), timeout=_PACKET_SECONDS))
+
+    def receive() -> bytes:
+        waiting, received = memoryview(gather()), []
+        while waiting:
+            sent = os.write(bridge_end, waiting[:_PACKET_BYTES])
+            received.append(port.read(sent))
+            waiting = waiting[sent:]
+        return b"".join(received)
 
     return device_end, receive
 

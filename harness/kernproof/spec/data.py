@@ -65,7 +65,10 @@ class Data:
         span = high - low + 1
         word = _SHORT_WORD if span <= 256 else _LONG_WORD
         words = np.frombuffer(self._bytes(name, math.prod(shape) * word.itemsize), word)
-        values: Array = np.add(words % span, low, dtype=np.int64, casting="unsafe")
+        # NumPy divides a whole vector at a time, but takes remainders one by one.
+        remainders = words - words // span * span if span & (span - 1) else words & (span - 1)
+        values: Array = remainders.astype(np.int64)
+        values += low
         return values.reshape(shape)
 
     def given(self, name: str, shape: Shape, dtype: DTypeLike) -> Array | None:
@@ -88,7 +91,7 @@ class Data:
         self, name: str, shape: Shape, dtype: DTypeLike, bounds: tuple[int, int] | None = None, zero: int = 0
     ) -> Array:
         """The given tensor, or integers within `bounds` (the type's by default), of which `zero` means 0."""
-        low, high = bounds or limits(np.dtype(dtype))
+        low, high = bounds or limits(dtype)
         tensor = self.given(name, shape, dtype)
         if tensor is not None:
             if not low <= tensor.min() <= tensor.max() <= high:

@@ -34,12 +34,12 @@ class Draw:
         if self.replaying:
             position = len(self.record)
             proposal = low + (self._replay[position] if position < len(self._replay) else 0)
-        value = low if proposal < low or high < low else high if proposal > high else proposal
+        value = proposal if low <= proposal <= high else max(low, min(proposal, high))
         self.record.append(value - low)
         return value
 
     def integer(self, low: int, high: int) -> int:
-        return self._settle(self._uniform(low, high), low, high)
+        return self._settle(low + int(self._random() * (high - low + 1)), low, high)
 
     def chance(self, probability: float) -> bool:
         """True with this probability. False is the simpler answer."""
@@ -47,7 +47,10 @@ class Draw:
 
     def choice(self, options: Sequence[T]) -> T:
         """One of `options`, of which the first is the simplest."""
-        return options[self.integer(0, len(options) - 1)]
+        if self.replaying:
+            return options[self.integer(0, len(options) - 1)]
+        self.record.append(index := int(self._random() * len(options)))
+        return options[index]
 
     def size(self, usual: int, most: int | None = None, *, low: int = 1, rarely: float = 0.04) -> int:
         """A size up to `usual`, often beside a vector width, and `rarely` one up to `most`."""

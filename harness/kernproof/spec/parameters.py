@@ -1,5 +1,6 @@
 """The kinds of value that a case's keys take. `parse` raises ValueError with advice for the user."""
 
+import functools
 import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -53,7 +54,10 @@ class Integers(Integer):
             value = [value] * (len(self.axes) or 1)
         if not isinstance(value, _SEQUENCES) or not value or len(self.axes) not in (0, len(value)):
             raise ValueError(f"{value!r:.60} is not a list of the form [{', '.join(self.axes) or '1, 2, ...'}].")
-        return tuple([Integer.parse(self, item) for item in value])
+        for item in value:
+            if type(item) is not int or not self.low <= item <= self.high:
+                return tuple([Integer.parse(self, item) for item in value])
+        return tuple(value)
 
 
 @dataclass(frozen=True)
@@ -110,4 +114,8 @@ class Padding(Parameter):
     def parse(self, value: Any) -> Any:
         if isinstance(value, str):
             return _PADDING_WORDS.parse(value)
-        return Integers(None, "", low=0, axes=self.sides, one_for_all=True).parse(value)
+        return self._pads.parse(value)
+
+    @functools.cached_property
+    def _pads(self) -> Integers:
+        return Integers(None, "", low=0, axes=self.sides, one_for_all=True)
