@@ -35,6 +35,7 @@ struct {
     uint32_t found[25];
     uint32_t cycles_before;
     uint32_t cycles_after;
+    volatile uint32_t *cleared_word; /* before each call: the timer's value, or a dummy */
 } rt_call;
 
 void rt_trampoline(void);
@@ -46,6 +47,7 @@ static uint8_t paint;
 void rt_calls_open(void)
 {
     SYST_RVR = SYSTICK_PERIOD - 1u;
+    rt_count_ticks(true);
 #if RT_MAINLINE
     /* A fault that cannot stack its frame locks the core up if it has escalated to HardFault. */
     SCB_SHCSR = FAULTS_ENABLED;
@@ -55,6 +57,12 @@ void rt_calls_open(void)
     DWT_CTRL |= CYCLES_COUNTED;
 #endif
 #endif
+}
+
+void rt_count_ticks(bool wanted)
+{
+    static uint32_t dummy;
+    rt_call.cleared_word = wanted ? &SYST_CVR : &dummy;
 }
 
 /* Called by the trampoline on the main stack, so that it leaves no mark on the measured one. */
@@ -157,6 +165,10 @@ const struct rt_outcome *rt_run(void (*body)(void), uint32_t watchdog_wraps, uin
     rt_call.wraps_left = watchdog_wraps;
     for (uint32_t i = 0; i < SAVED_REGISTERS; i++) {
         rt_call.planted[i] = paint * 0x01010100u + i;
+    }
+    /* So that a short run meets no wrap, even if its calls leave the timer as it is. */
+    if (SYST_CVR < SYSTICK_PERIOD / 4u * 3u) {
+        SYST_CVR = 0;
     }
     rt_fill(floor, rt_stack_top, paint);
 

@@ -22,6 +22,10 @@ struct rt_outcome {
 
 void rt_calls_open(void);
 
+/* Whether `ticks` must be right, as at first. It takes a restart of the timer, which QEMU finds
+ * slow. */
+void rt_count_ticks(bool wanted);
+
 /* A watchdog of 0 wraps turns the timer's interrupt off, and with it the count of wraps. */
 const struct rt_outcome *rt_run(void (*body)(void), uint32_t watchdog_wraps, uint32_t poison);
 

@@ -122,11 +122,12 @@ static bool run_passes(void)
     for (uint32_t pass = 0; pass < arrangements + test->misaligned; pass++) {
         const uint32_t poison = pass % 2u ? RT_POISON_ALL : 0;
         const struct rt_layout layout = {.arrangement = pass, .misaligned = pass == arrangements};
+        rt_count_ticks(pass == 0);
         const struct rt_cost *cost = run_pass(layout, poison, watchdog);
         if (!cost) {
             return false;
         }
-        if (pass == 0 && cost->wraps) {
+        if (cost->wraps) {
             /* A tick leaves its frame on the stack. The host's watchdog covers the other passes. */
             watchdog = 0;
         } else {
@@ -151,6 +152,7 @@ static bool run_passes(void)
 static bool size_buffers(void)
 {
     if (rt_kernels[test->kernel].size) {
+        rt_count_ticks(false);
         const struct rt_outcome *outcome = rt_run(ask_sizes, test->watchdog_wraps, 0);
         if (outcome->abandoned) {
             rt_report(outcome->why);

@@ -25,6 +25,7 @@
 #define FOUND 220
 #define CYCLES_BEFORE 320
 #define CYCLES_AFTER 324
+#define CLEARED_WORD 328
 #define FP_REGISTERS 36
 
 #define SYST_CSR 0xE000E010
@@ -110,9 +111,11 @@ function rt_trampoline
     str r5, [r7, #RETURN_ADDRESS]
     ldr r5, [r7, #CALLEE]
     mov r12, r5
+    ldr r6, =rt_call + CLEARED_WORD
+    ldr r5, [r6]
+    str r5, [r5] /* any write clears the timer */
     ldr r5, =SYST_CSR
     ldr r6, [r7, #SYSTICK_CONTROL]
-    str r6, [r5, #SYST_CVR_OFFSET] /* any write clears it */
     str r6, [r5]
     note_cycles CYCLES_BEFORE, r5, r6
     ldm r4, {r4-r7}

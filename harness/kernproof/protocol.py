@@ -4,7 +4,6 @@ import enum
 import struct
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 SYNC = 0xF5
@@ -86,8 +85,7 @@ class PassResult(NamedTuple):
     poisoned: bool  # every pattern was flipped
 
 
-@dataclass(frozen=True)
-class Observation:
+class Observation(NamedTuple):
     """All that the firmware said about one case."""
 
     events: tuple[Event, ...]

@@ -1,6 +1,6 @@
 """Fixed-point requantisation, and the choice of scales that keep an output informative."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -130,8 +130,7 @@ def is_informative(output: Array, low: int, high: int) -> bool:
     return 5 * free.size >= 2 * output.size and (free.size < 4 or bool(free[0] != free[-1] or free.min() < free.max()))
 
 
-@dataclass(frozen=True)
-class Requantised:
+class Requantised(NamedTuple):
     output: Array
     bias: Array | None
     multiplier: Array

@@ -1,16 +1,18 @@
 """The table of cases, as firmware/runtime/batch.h reads it."""
 
 import functools
+import itertools
+import operator
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kernproof.errors import KernproofError
-from kernproof.program.binding import Binding, Path
+from kernproof.program.binding import Binding, Column, Path
 from kernproof.spec.api import Api
 from kernproof.spec.call import Buffer, Call, Input, Nullable, Output, Scratch, State
 from kernproof.spec.data import Data, limits
@@ -54,17 +56,31 @@ def _limits(dtype: str | None) -> tuple[int, int]:
     return (0, 1) if dtype == "bool" else limits("int32" if dtype is None or "64" in dtype else dtype)
 
 
+class _Run(NamedTuple):
+    """Neighbouring columns that lie in one struct."""
+
+    parent: Path
+    columns: tuple[Column, ...]
+    # For two or more int32 members, which most columns are: takes them all from the struct at once.
+    members: Callable[[Any], tuple[Any, ...]] | None
+
+
 @functools.cache
-def _plan(binding: Binding) -> list[tuple[Path, str, int, int]]:
-    return [
-        (column.path, column.kind, *_limits(column.dtype if column.kind == "integer" else None))
-        for column in binding.columns
-    ]
+def _runs(binding: Binding) -> list[_Run]:
+    def likeness(column: Column) -> tuple[Path, bool]:
+        return column.path[:-1], column.kind == "integer" and column.dtype == "int32"
+
+    runs = []
+    for (parent, plain), group in itertools.groupby(binding.columns, likeness):
+        columns = tuple(group)
+        names = [column.path[-1] for column in columns]
+        runs.append(_Run(parent, columns, operator.itemgetter(*names) if plain and names[1:] else None))
+    return runs
 
 
 def argument_at(arguments: Any, path: Path) -> Any:
     for step in path:
-        if isinstance(arguments, Nullable):
+        if type(arguments) is Nullable:
             if arguments.fields is None:
                 return None
             arguments = arguments.fields
@@ -72,35 +88,44 @@ def argument_at(arguments: Any, path: Path) -> Any:
     return arguments
 
 
-def _words(binding: Binding, api: Api, call: Call) -> tuple[bytes, list[Buffer]]:
-    words: list[int] = []
+def _number(binding: Binding, api: Api, column: Column, value: Any) -> int:
+    if column.kind == "real":
+        return int(np.float32(value or 0).view(np.int32))
+    if column.kind == "presence":
+        return value is not None and value.fields is not None
+    number, (low, high) = constant(api, value or 0), _limits(column.dtype)
+    if not low <= number <= high:
+        raise KernproofError(f"{binding.function} cannot take {number} as {column.name}. Use a smaller case.")
+    return number - (1 << 32) if number >= 1 << 31 else number
+
+
+def _words(binding: Binding, api: Api, call: Call, *, quickly: bool = True) -> tuple[bytes, list[Buffer]]:
+    words: list[Any] = []
     buffers: dict[Buffer, int] = {}
     sizes: dict[int, Buffer] = {}
-    for path, kind, low, high in _plan(binding):
-        value: Any = call.arguments
-        try:
-            for step in path:
-                value = value[step]
-        except TypeError:
-            value = argument_at(call.arguments, path)
-        if kind == "integer":
-            if type(value) is not int:
-                value = constant(api, value or 0)
-            if not low <= value <= high:
-                name = "_".join(map(str, path))
-                raise KernproofError(f"{binding.function} cannot take {value} as {name}. Use a smaller case.")
-        elif kind == "buffer":
-            value = -1 if value is None else buffers.setdefault(value, len(buffers))
-        elif kind == "size":
-            sizes[len(words)], value = value.buffer, -1
-        elif kind == "real":
-            value = int(np.float32(value or 0).view(np.int32))
-        else:
-            value = value is not None and value.fields is not None
-        words.append(value)
+    for path, columns, members in _runs(binding):
+        parent = argument_at(call.arguments, path)
+        if type(parent) is Nullable:
+            parent = parent.fields
+        if members and parent and quickly:
+            words += members(parent)
+            continue
+        for column in columns:
+            value: Any = None if parent is None else parent[column.path[-1]]
+            if column.kind == "buffer":
+                words.append(-1 if value is None else buffers.setdefault(value, len(buffers)))
+            elif column.kind == "size":
+                sizes[len(words)] = value.buffer
+                words.append(-1)
+            else:
+                words.append(_number(binding, api, column, value))
     for position, buffer in sizes.items():
         words[position] = buffers.get(buffer, -1)
-    return np.array(words, np.int64).astype("<u4").tobytes(), list(buffers)
+    try:
+        return struct.pack(f"<{len(words)}i", *words), list(buffers)
+    except struct.error:
+        # A member is the name of a constant, or is out of range.
+        return _words(binding, api, call, quickly=False)
 
 
 def describe_buffer(buffer: Buffer) -> tuple[int, int, int, bytes]:

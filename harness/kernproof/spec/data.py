@@ -61,15 +61,18 @@ class Data:
 
     def integers(self, name: str, shape: Shape, low: int, high: int) -> Array:
         """Uniform int64 values from `low` to `high`."""
+        values: Array = self._offsets(name, shape, high - low + 1).astype(np.int64)
+        values += low
+        return values
+
+    def _offsets(self, name: str, shape: Shape, span: int) -> Array:
+        """Uniform unsigned values below `span`."""
         check_tensor_size(name, shape)
-        span = high - low + 1
         word = _SHORT_WORD if span <= 256 else _LONG_WORD
         words = np.frombuffer(self._bytes(name, math.prod(shape) * word.itemsize), word)
         # NumPy divides a whole vector at a time, but takes remainders one by one.
         remainders = words - words // span * span if span & (span - 1) else words & (span - 1)
-        values: Array = remainders.astype(np.int64)
-        values += low
-        return values.reshape(shape)
+        return remainders.reshape(shape)
 
     def given(self, name: str, shape: Shape, dtype: DTypeLike) -> Array | None:
         """The tensor that the case supplies under `name`, if it does."""
@@ -98,9 +101,15 @@ class Data:
                 raise DomainError("data", f"'{name}' must lie within {low}..{high}.")
             return tensor
         if self._style == "extremes":
-            return np.where(self.integers(name, shape, 0, 1), high, low).astype(dtype)
+            ends: Array = np.array((low, high)).astype(dtype).take(self._offsets(name, shape, 2))
+            return ends
         if self._style == "small":
+            if not low - 3 <= zero <= high + 3:
+                zero = min(max(zero, low), high)
             low, high = max(low, zero - 3), min(high, zero + 3)
+        if dtype is np.int8:
+            # The commonest tensor of all, which need not pass through 64 bits.
+            return (self._offsets(name, shape, high - low + 1) + low % 256).astype(dtype)
         return self.integers(name, shape, low, high).astype(dtype)
 
     def reals(self, name: str, shape: Shape, dtype: DTypeLike) -> Array:
