@@ -66,9 +66,9 @@ class Run:
     megabytes: float
     results: dict[str, Any]
 
-    def against(self, work: str, baseline: float, factor: int) -> Figure:
+    def against(self, work: str, baselines: Sequence[float], factor: int) -> Figure:
         runs = sum(self.results["counts"][outcome] for outcome in CHECKED)
-        rate = runs / self.seconds
+        rate, baseline = runs / self.seconds, statistics.mean(baselines)
         measured = f"{runs:,} runs in {self.seconds:.1f} s: {rate:,.0f} a second, {rate / baseline:.1f}x"
         return Figure(work, measured, f"{factor}x the baseline", rate >= factor * baseline)
 
@@ -101,18 +101,24 @@ def kernproof(out: Path, verb: str, *arguments: str, environment: Mapping[str, s
     return timed([sys.executable, "-m", "kernproof", verb, *selection, *arguments], out, environment)
 
 
-def suite(plan: Plan, out: Path, baseline: float) -> Figure:
+def build_ahead(plan: Plan, out: Path) -> None:
+    kernproof(out, "fuzz", "--count=1")
     session = Session(Settings(kernels=plan.kernels, targets=plan.targets))
     for station in session.stations:
         station.warm_up()
         station.workshop.code_bytes(session.kernels)
+
+
+def suite(plan: Plan, out: Path) -> Run:
     variables = {"OUT": str(out), "KERNEL": " ".join(plan.kernels), "TARGET": " ".join(plan.targets), "CMSIS_NN": ""}
-    return timed(["ci/conformance.sh"], out, variables).against("make test-qemu", baseline, 15)
+    return timed(["ci/conformance.sh"], out, variables)
 
 
-def fuzzing(plan: Plan, out: Path, baseline: float) -> Iterator[Figure]:
-    kernproof(out, "fuzz", "--count=1")
-    yield kernproof(out, "fuzz", f"--count={plan.fuzz_count}").against("kernproof fuzz", baseline, 40)
+def fuzzing(plan: Plan, out: Path) -> Run:
+    return kernproof(out, "fuzz", f"--count={plan.fuzz_count}")
+
+
+def scaling(plan: Plan, out: Path) -> Iterator[Figure]:
     few, many = (kernproof(out, "fuzz", f"--count={plan.scaled_count * factor}") for factor in (1, 10))
     work, ratio = f"{plan.scaled_count:,} cases, then ten times", many.seconds / few.seconds
     searching = many.results["run"]["fuzz"]["seconds"] / few.results["run"]["fuzz"]["seconds"]
@@ -145,12 +151,22 @@ def edit(plan: Plan, folder: Path, out: Path) -> Iterator[Figure]:
 
 
 def figures(plan: Plan, folder: Path) -> Iterator[Figure]:
-    arms_tests = Baseline(TARGET, folder)
-    count, seconds = statistics.median_low(arms_tests.measure(plan.suites, CORES) for _ in range(plan.repeats))
-    baseline, out = count / seconds, folder / "results"
-    yield Figure("Baseline: Arm's unit tests", f"{count} cases in {seconds:.1f} s: {baseline:.0f} a second")
-    yield suite(plan, out, baseline)
-    yield from fuzzing(plan, out, baseline)
+    arms_tests, out = Baseline(TARGET, folder), folder / "results"
+    rates: list[float] = []
+
+    def baseline() -> Figure:
+        count, seconds = statistics.median_low(arms_tests.measure(plan.suites, CORES) for _ in range(plan.repeats))
+        rates.append(count / seconds)
+        return Figure("Baseline: Arm's unit tests", f"{count} cases in {seconds:.1f} s: {rates[-1]:.0f} a second")
+
+    build_ahead(plan, out)
+    yield baseline()
+    # A shared machine's speed drifts, so each rate is held against the baselines just before and after it.
+    for work, measure, factor in (("make test-qemu", suite, 15), ("kernproof fuzz", fuzzing, 40)):
+        run, after = measure(plan, out), baseline()
+        yield run.against(work, rates[-2:], factor)
+        yield after
+    yield from scaling(plan, out)
     yield from edit(plan, folder, out)
 
 

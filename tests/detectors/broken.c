@@ -1,5 +1,7 @@
 #include "broken.h"
 
+#include <string.h>
+
 #define SCB_AIRCR (*(volatile uint32_t *)0xE000ED0Cu)
 
 static const uint8_t *volatile null_pointer;
@@ -24,6 +26,21 @@ __attribute__((noinline)) static uint8_t stale_stack_byte(void)
     uint8_t frame[256];
     __asm__ volatile("" : : "r"(frame) : "memory");
     return frame[0];
+}
+
+__attribute__((noinline)) static uintptr_t own_return_address(void)
+{
+    return (uintptr_t)__builtin_return_address(0);
+}
+
+/* memset pushes r4 and r5 below its return address, and here they hold another that looks as good.
+ */
+__attribute__((noinline)) static void clear_with_decoy(uint8_t *start, size_t size, uintptr_t decoy)
+{
+    register uintptr_t r4 __asm__("r4") = decoy, r5 __asm__("r5") = decoy;
+    __asm__ volatile("" : "+r"(r4), "+r"(r5));
+    memset(start, 0, size);
+    __asm__ volatile("" : : "r"(r4), "r"(r5));
 }
 
 int32_t increment_scratch_size(flaw kind, int32_t size)
@@ -92,6 +109,9 @@ int32_t increment_in_c(flaw kind, int32_t size, const uint8_t *input, uint8_t *o
         break;
     case USES_400_OF_STACK:
         use_stack(384 + size);
+        break;
+    case CLEARS_TOO_MUCH:
+        clear_with_decoy(output + size, (size_t)size, own_return_address());
         break;
     case READS_NULL:
         sink = null_pointer[8];

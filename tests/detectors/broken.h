@@ -37,6 +37,7 @@ typedef enum {
     NEGATIVE_SCRATCH,
     HUGE_SCRATCH,
     USES_400_OF_STACK,
+    CLEARS_TOO_MUCH,
 } flaw;
 
 int32_t increment(flaw kind, int32_t size, const uint8_t *input, uint8_t *output, uint8_t *scratch);

@@ -21,6 +21,7 @@ EXPECTED = {
     "writes_after": (TARGETS, ["overwrite"], {"buffer": "output", "offset": 16}),
     "writes_before": (TARGETS, ["overwrite"], {"buffer": "output", "offset": -1}),
     "writes_far_after": (TARGETS, ["overwrite"], {"buffer": "output", "side": "after"}),
+    "clears_too_much": (WITH_MPU, ["overwrite"], {"buffer": "output", "function": "clear_with_decoy"}),
     "writes_input": (TARGETS, ["overwrite"], {"buffer": "input", "offset": 3, "side": "inside"}),
     "overruns_scratch": (TARGETS, ["overwrite"], {"buffer": "scratch", "offset": 24}),
     "reads_after": (WITH_MPU, ["over-read"], {"buffer": "input", "offset": 16, "function": "increment_in_c"}),
@@ -79,6 +80,14 @@ def test_a_hang_that_masks_the_watchdog_is_ended_by_the_host(monkeypatch):
 def test_every_buffer_meets_a_guard_however_many_there_are(target):
     results = run([{"kernel": "read_past_one", "size": size} for size in range(1, 16)], target)
     assert [[item["buffer"] for item in result["findings"]] for result in results] == [[f"b{i}"] for i in range(15)]
+
+
+@pytest.mark.parametrize("target", ["cortex-m3", "cortex-m55"])
+def test_guards_follow_buffers_that_grow_and_shrink(target):
+    sizes = [16, 5000, 1024, 70_000, 33, 2047]
+    results = run([increment(flaw, size=size) for size in sizes for flaw in ("reads_after", "sound")], target)
+    assert [[item["offset"] for item in result["findings"]] for result in results[::2]] == [[size] for size in sizes]
+    assert {result["outcome"] for result in results[1::2]} == {"pass"}
 
 
 def test_the_misaligned_pass_finds_a_kernel_that_needs_alignment():

@@ -25,6 +25,14 @@ def test_a_clean_run_writes_the_documented_results(tmp_path):
     assert all(result["build"] in run["builds"] and result["instructions"] > 0 for result in stored["results"])
 
 
+def test_one_kernel_on_several_cores_gives_the_results_of_one_core(tmp_path):
+    for jobs in (1, 3):
+        assert kernproof("run", *POOL, "-j", jobs, "--out", jobs, cwd=tmp_path).returncode == 0
+    alone, shared = (read_results(tmp_path / name)["results"] for name in "13")
+    assert len(alone) > 100
+    assert shared == alone
+
+
 def test_a_planted_fault_fails_and_its_command_replays_it(tmp_path):
     library = edited_snapshot(tmp_path / "my library", POOL_FAULT)
     done = kernproof("run", *POOL, "--cmsis-nn", library, cwd=tmp_path)

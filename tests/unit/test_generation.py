@@ -72,3 +72,10 @@ def test_data_does_not_depend_on_the_order_of_asking():
     first, second = Data(7), Data(7)
     second.integers("other", (9,), 0, 5)
     assert first.integers("x", (9,), -5, 5).tolist() == second.integers("x", (9,), -5, 5).tolist()
+
+
+@pytest.mark.parametrize("bounds", [(4, 9), (10, 100), (-128, -50)])
+@pytest.mark.parametrize("dtype", [np.int8, np.int32])
+def test_a_tensor_keeps_to_bounds_that_lie_far_from_zero(bounds, dtype):
+    tensors = np.array([Data(seed).tensor("x", (20,), dtype, bounds) for seed in range(40)])
+    assert (tensors.dtype, tensors.min(), tensors.max()) == (dtype, *bounds)

@@ -3,7 +3,7 @@
 import pytest
 
 from kernproof.errors import UnsupportedError
-from kernproof.program.header import parse_declarations
+from kernproof.program.declarations import parse_declarations
 from kernproof.spec.registry import KERNELS
 from support.references import NEWEST
 

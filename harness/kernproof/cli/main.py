@@ -1,5 +1,6 @@
 """The entry point. Each command is a module of this package, imported only when it is used."""
 
+import atexit
 import gc
 import importlib
 import os
@@ -39,6 +40,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Cases and results pile up by the thousand and form no cycles, so frequent collections find nothing.
     gc.set_threshold(100_000)
+    # Nor is there any use in a last one at exit.
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(kernproof.main(prog_name="kernproof", standalone_mode=False))

@@ -5,9 +5,8 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from kernproof.boards.lab import Lab, open_lab
 from kernproof.engine.plugins import load_kernels
 from kernproof.engine.settings import Settings, as_arguments, check_stack_bytes
 from kernproof.engine.shards import Shard
@@ -27,6 +26,9 @@ from kernproof.toolchain.own_kernels import open_own_kernels
 from kernproof.toolchain.targets import Target, default_targets, resolve_target
 from kernproof.toolchain.tools import GCC
 
+if TYPE_CHECKING:
+    from kernproof.boards.lab import Lab
+
 
 def _content_hash(library: Library) -> str:
     files = [library.root / name for name in (*library.headers, *library.source_files())]
@@ -34,9 +36,11 @@ def _content_hash(library: Library) -> str:
     return digest([digest(path.read_bytes()) for path in files if path.is_file()])
 
 
-def lab_of(settings: Settings) -> Lab | None:
+def lab_of(settings: Settings) -> "Lab | None":
     if settings.hardware_map is None:
         return None
+    from kernproof.boards.lab import open_lab
+
     wanted = (settings.targets, settings.attributes, settings.stack_bytes)
     return open_lab(settings.hardware_map, *wanted, settings.mass_erase, settings.served_boards)
 
@@ -74,7 +78,7 @@ class Session:
         return self.cmsis_nn if kernel.library == CMSIS_NN else self._own_kernels
 
     @functools.cached_property
-    def _lab(self) -> Lab | None:
+    def _lab(self) -> "Lab | None":
         return lab_of(self.settings)
 
     def _runners(self) -> list[tuple[Target, Runner]]:

@@ -2,8 +2,9 @@
 
 import functools
 from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from kernproof.engine.pool import spread, spread_lanes
 from kernproof.engine.session import Session
@@ -12,6 +13,16 @@ from kernproof.errors import DomainError, UnsupportedError
 from kernproof.spec.generate import edge_cases, sweep_case
 from kernproof.spec.operator import Case, Kernel
 from kernproof.verdict.finding import Result
+
+# Fewer do not repay the start of a worker and an emulator.
+_FEWEST_CASES_IN_A_PART = 100
+
+
+class _Task(NamedTuple):
+    # Positions among the session's.
+    kernel: int
+    stations: list[int]
+    cases: slice = slice(None)
 
 
 @dataclass(frozen=True)
@@ -94,22 +105,35 @@ class Suite:
                 results[name].append(answer)
         return results
 
-    def _deliver(self, task: tuple[int, list[int]]) -> Delivery:
-        kernel, indices = self.session.kernels[task[0]], task[1]
-        by_group = [self.check(kernel, index, list(self.groups(kernel))) for index in indices]
-        stations = [self.session.stations[index] for index in indices]
+    def _deliver(self, task: _Task) -> Delivery:
+        groups = self.groups(self.session.kernels[task.kernel])
+        trials = [trial for group in groups.values() for trial in group][task.cases]
+        stations = [self.session.stations[index] for index in task.stations]
         return Delivery(
-            [result for groups in by_group for results in groups.values() for result in results],
+            [result for station in stations for result in station.check(trials) if result],
             {station.runner.key: station.describe_runner() for station in stations},
-            self._size(kernel) * len(indices),
+            len(trials) * len(stations),
         )
 
-    def _lanes(self) -> list[list[tuple[int, list[int]]]]:
+    def _in_parts(self, task: _Task, jobs: int) -> Generator[Delivery, None, None]:
+        """A lone task is cut up, so that it too uses the cores. Its results keep their order."""
+        size = self._size(self.session.kernels[task.kernel])
+        step = max(-(-size // jobs), _FEWEST_CASES_IN_A_PART)
+        parts = [task._replace(cases=slice(start, start + step)) for start in range(0, max(size, 1), step)]
+        numbered = spread(lambda number: (number, self._deliver(parts[number])), range(len(parts)), len(parts))
+        ready: dict[int, Delivery] = {}
+        with closing(numbered):
+            for number in range(len(parts)):
+                while number not in ready:
+                    ready.update([next(numbered)])
+                yield ready.pop(number)
+
+    def _lanes(self) -> list[list[_Task]]:
         """One for each board. It goes build by build, so that a program is flashed once."""
-        lanes: dict[str, list[tuple[int, list[int]]]] = {}
+        lanes: dict[str, list[_Task]] = {}
         for index, station in enumerate(self.session.stations):
             lanes.setdefault(station.runner.key, []).extend(
-                (position, [index])
+                _Task(position, [index])
                 for position, kernel in enumerate(self.session.kernels)
                 if index in self.station_indices(kernel)
             )
@@ -122,9 +146,11 @@ class Suite:
         # A kernel stays with one worker, which computes its references once, unless that leaves cores idle.
         shares = -(-jobs // max(len(kernels), 1))
         tasks = [
-            (position, indices)
+            _Task(position, indices)
             for position, kernel in sorted(enumerate(kernels), key=lambda item: -item[1].operator.sweep)
             for share in range(shares)
             if (indices := self.station_indices(kernel)[share::shares])
         ]
+        if len(tasks) == 1:
+            return self._in_parts(tasks[0], jobs)
         return spread(self._deliver, tasks, max(1, min(jobs, len(tasks))))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kernproof.errors import KernproofError, UnsupportedError
 from kernproof.program.binding import Binding, bind
-from kernproof.program.header import header_revision, parse_headers, preprocess_headers, require_macro
+from kernproof.program.header import parse_headers, preprocess_headers, require_macro
 from kernproof.program.image import Image, link_image
 from kernproof.program.platform import Platform
 from kernproof.spec.api import Api
@@ -13,7 +13,7 @@ from kernproof.spec.call import Call
 from kernproof.spec.generate import sweep_case
 from kernproof.spec.library import CMSIS_NN, Library
 from kernproof.spec.operator import Kernel
-from kernproof.toolchain.cmsis_nn import PATH_MACROS
+from kernproof.toolchain.cmsis_nn import PATH_MACROS, header_revision
 from kernproof.toolchain.compiler import Build
 from kernproof.toolchain.host_getters import HostGetters, build_host_getters, counterparts
 from kernproof.toolchain.objects import compile_library

@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -21,11 +21,13 @@ MAX_WINDOW_ELEMENTS = 1 << 26
 _SHORT_WORD, _LONG_WORD = np.dtype("<u2"), np.dtype("<u8")
 
 
-@functools.cache
-def limits(dtype: Any) -> tuple[int, int]:
+def _limits(dtype: Any) -> tuple[int, int]:
     """An integer type's least and greatest value."""
     info = np.iinfo(dtype)
     return int(info.min), int(info.max)
+
+
+limits: Callable[[DTypeLike], tuple[int, int]] = functools.cache(_limits)
 
 
 def check_tensor_size(key: str, shape: Shape) -> None:
@@ -69,7 +71,7 @@ class Data:
         """Uniform unsigned values below `span`."""
         check_tensor_size(name, shape)
         word = _SHORT_WORD if span <= 256 else _LONG_WORD
-        words = np.frombuffer(self._bytes(name, math.prod(shape) * word.itemsize), word)
+        words: Array = np.frombuffer(self._bytes(name, math.prod(shape) * word.itemsize), word)
         # NumPy divides a whole vector at a time, but takes remainders one by one.
         remainders = words - words // span * span if span & (span - 1) else words & (span - 1)
         return remainders.reshape(shape)

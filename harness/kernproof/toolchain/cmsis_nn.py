@@ -74,14 +74,19 @@ def float_functions(library: Library) -> list[str]:
     return list(dict.fromkeys(re.findall(r"\b(arm_\w+)\s*\(", code)))
 
 
+def header_revision(library: Library) -> tuple[int, ...]:
+    """From the first header's `$Revision` comment. Empty if it has none."""
+    found = re.search(r"\$Revision:\s*V\.?(\d+(?:\.\d+)*)", (library.root / library.headers[0]).read_text("latin-1"))
+    return tuple(map(int, found[1].split("."))) if found else ()
+
+
 def describe_cmsis_nn(library: Library, source: str | None) -> dict[str, Any]:
     headers = sorted(path.relative_to(library.root).as_posix() for path in library.root.glob("Include/**/*.h"))
     contents = [(name, digest((library.root / name).read_bytes())) for name in (*headers, *library.source_files())]
-    revision = re.search(r"\$Revision:\s*V\.?([\d.]+)", (library.root / HEADER).read_text(errors="replace"))
     return {
         "name": "CMSIS-NN",
         "source": without_credentials(source) if source else f"snapshot {COMMIT[:8]}",
         "commit": _tree(source)[1],
-        "header_revision": revision[1] if revision else None,
+        "header_revision": ".".join(map(str, header_revision(library))) or None,
         "content_hash": digest(contents),
     }
