@@ -27,7 +27,7 @@ def _limits(dtype: Any) -> tuple[int, int]:
     return int(info.min), int(info.max)
 
 
-limits: Callable[[DTypeLike], tuple[int, int]] = functools.cache(_limits)
+limits: Callable[[Any], tuple[int, int]] = functools.cache(_limits)
 
 
 def check_tensor_size(key: str, shape: Shape) -> None:
