@@ -84,7 +84,7 @@ class Build:
     linker: Compiler
     link_flags: tuple[str, ...]
 
-    @property
+    @functools.cached_property
     def key(self) -> str:
         return " ".join([self.target.name, self.compiler.name, f"-{self.opt}", *(f"-D{name}" for name in self.defines)])
 
