@@ -154,11 +154,11 @@ static bool run(void (*body)(void), uint32_t poison, const struct check_buffer *
                 const uint8_t *guard)
 {
     if (guarded) {
-        rt_guard_place(0, guard);
+        rt_guard_place(0, guard, MARGIN);
     }
     const struct rt_outcome *outcome = rt_run(body, test->watchdog_wraps, poison);
     if (guarded) {
-        rt_guard_place(0, NULL);
+        rt_guard_place(0, NULL, 0);
     }
     if (outcome->clobbered) {
         FAIL("register: not restored: 0x%x (bits 0-7: r4-r11, bit 8: sp, bits 9-24: s16-s31)\n",

@@ -8,7 +8,9 @@
 
 #define CANARY_BYTES 64u
 #define MIN_SLACK 16u
+/* Beyond this, or a third of the arena if that is more, a kernel is taken to have run away. */
 #define MAX_SLACK 16384u
+#define MAX_SPREAD 65536u
 #define MIN_CHECKSUMMED_BYTES 64u
 #define OUTPUT_PATTERN 0xA5u
 #define SCRATCH_PATTERN 0x6Bu
@@ -27,18 +29,26 @@ static struct buffer {
     uint32_t size;
     int32_t requested, expected;
     uint32_t touched;
-    uint16_t slack[2];
+    uint32_t slack[2];
     bool guarded[2];
     bool reported[3];
 } buffers[RT_MAX_BUFFERS];
 
 static const struct rt_case *test;
 static uint32_t current_step;
+static uint32_t guard_bytes, canary_bytes;
+
+static uint32_t arena_bytes(void)
+{
+    return ARENA_END - (uintptr_t)rt_arena_start;
+}
 
 void rt_buffers_begin_case(const struct rt_case *next)
 {
     test = next;
     current_step = 0;
+    guard_bytes = RT_GUARD_BYTES;
+    canary_bytes = CANARY_BYTES;
     for (uint32_t i = 0; i < test->buffer_count; i++) {
         const uint32_t size = test->buffers[i].size;
         buffers[i] = (struct buffer){.size = size};
@@ -85,9 +95,8 @@ void rt_expect_size(int32_t index, int32_t bytes)
 
 static bool report_no_room(uint32_t needed)
 {
-    rt_report((struct rt_event){.kind = RT_EVENT_NO_ROOM,
-                                .offset = (int32_t)needed,
-                                .detail = ARENA_END - (uintptr_t)rt_arena_start});
+    rt_report((struct rt_event){
+        .kind = RT_EVENT_NO_ROOM, .offset = (int32_t)needed, .detail = arena_bytes()});
     return false;
 }
 
@@ -128,14 +137,14 @@ static uintptr_t round_up(uintptr_t value, uint32_t power_of_two)
 
 static uintptr_t place_before_guard(uint32_t index, uintptr_t cursor, bool guarded)
 {
-    const uint32_t boundary = guarded ? RT_GUARD_BYTES : 16u;
+    const uint32_t boundary = guarded ? guard_bytes : 16u;
     if (index >= test->buffer_count) {
         return round_up(cursor, boundary);
     }
     struct buffer *buffer = &buffers[index];
     const uint32_t span = round_up(buffer->size, test->buffers[index].alignment) +
-                          buffer->slack[AFTER] + (guarded ? 0 : CANARY_BYTES);
-    const uintptr_t end = round_up(cursor + CANARY_BYTES + buffer->slack[BEFORE] + span, boundary);
+                          buffer->slack[AFTER] + (guarded ? 0 : canary_bytes);
+    const uintptr_t end = round_up(cursor + canary_bytes + buffer->slack[BEFORE] + span, boundary);
     buffer->slot_start = (uint8_t *)cursor;
     buffer->start = (uint8_t *)(end - span);
     buffer->slot_end = (uint8_t *)end;
@@ -150,8 +159,8 @@ static uintptr_t place_after_guard(uint32_t index, uintptr_t cursor, bool guarde
         return cursor;
     }
     struct buffer *buffer = &buffers[index];
-    const uintptr_t start = cursor + buffer->slack[BEFORE] + (guarded ? 0 : CANARY_BYTES) + skew;
-    const uintptr_t end = round_up(start + buffer->size + buffer->slack[AFTER] + CANARY_BYTES, 16u);
+    const uintptr_t start = cursor + buffer->slack[BEFORE] + (guarded ? 0 : canary_bytes) + skew;
+    const uintptr_t end = round_up(start + buffer->size + buffer->slack[AFTER] + canary_bytes, 16u);
     buffer->slot_start = (uint8_t *)cursor;
     buffer->start = (uint8_t *)start;
     buffer->slot_end = (uint8_t *)end;
@@ -177,14 +186,15 @@ bool rt_buffers_place(struct rt_layout layout)
             const bool guarded = pair >= first_guarded && guards_used < guards;
             cursor = place_before_guard(2u * pair + swap, cursor, guarded);
             if (guarded) {
-                rt_guard_place(guards_used++, cursor < ARENA_END ? (uint8_t *)cursor : NULL);
-                cursor += RT_GUARD_BYTES;
+                rt_guard_place(guards_used++, cursor < ARENA_END ? (uint8_t *)cursor : NULL,
+                               guard_bytes);
+                cursor += guard_bytes;
             }
             cursor = place_after_guard(2u * pair + 1u - swap, cursor, guarded, 0);
         }
     }
     while (guards_used < guards) {
-        rt_guard_place(guards_used++, NULL);
+        rt_guard_place(guards_used++, NULL, 0);
     }
     return cursor <= ARENA_END || report_no_room(cursor - (uintptr_t)rt_arena_start);
 }
@@ -289,13 +299,13 @@ bool rt_buffers_find_guard(uintptr_t address, struct rt_event *event)
         const uintptr_t first = address < guard && guard - address < 8u ? guard : address;
         const uint32_t past = first - guard;
         const uint32_t before = (uintptr_t)buffer->slot_start - 1u - address;
-        if (buffer->guarded[AFTER] && past < RT_GUARD_BYTES && past < nearest) {
+        if (buffer->guarded[AFTER] && past < guard_bytes && past < nearest) {
             nearest = past;
             event->buffer = (uint8_t)i;
             event->offset = (int32_t)(first - (uintptr_t)buffer->start);
         }
         /* Running off the end is far more common, so it gets the larger share of the guard. */
-        if (buffer->guarded[BEFORE] && before < RT_GUARD_BYTES && 3u * before < nearest) {
+        if (buffer->guarded[BEFORE] && before < guard_bytes && 3u * before < nearest) {
             nearest = 3u * before;
             event->buffer = (uint8_t)i;
             event->offset = (int32_t)(address - (uintptr_t)buffer->start);
@@ -308,16 +318,42 @@ bool rt_buffers_find_guard(uintptr_t address, struct rt_event *event)
     return true;
 }
 
+bool rt_buffers_is_far(const struct rt_event *event)
+{
+    return event->offset < -(int32_t)CANARY_BYTES ||
+           event->offset >= (int32_t)(event->detail + CANARY_BYTES);
+}
+
+bool rt_buffers_spread(void)
+{
+    uint32_t used = 0, margin = MAX_SPREAD;
+    for (uint32_t i = 0; i < test->buffer_count; i++) {
+        used += buffers[i].size;
+    }
+    /* A pair takes a guard, two canaries, and up to as much again to align the guard. */
+    while (margin > guard_bytes && used + 4u * margin * pair_count() > arena_bytes() / 2u) {
+        margin /= 2u;
+    }
+    if (margin <= guard_bytes) {
+        return false;
+    }
+    guard_bytes = canary_bytes = margin;
+    for (uint32_t i = 0; i < test->buffer_count; i++) {
+        buffers[i] = (struct buffer){.size = buffers[i].size, .requested = buffers[i].requested};
+    }
+    return true;
+}
+
 static bool widen(struct buffer *buffer, enum side side, uint32_t distance)
 {
     uint32_t slack = buffer->slack[side] ? 4u * buffer->slack[side] : MIN_SLACK;
     while (slack < distance) {
         slack *= 4u;
     }
-    if (slack > MAX_SLACK) {
+    if (slack > MAX_SLACK && slack > arena_bytes() / 3u) {
         return false;
     }
-    buffer->slack[side] = (uint16_t)slack;
+    buffer->slack[side] = slack;
     return true;
 }
 
@@ -358,6 +394,11 @@ uint32_t rt_outputs_crc(uint32_t crc)
     return crc;
 }
 
+bool rt_outputs_as_expected(void)
+{
+    return rt_outputs_crc(0) == ((const uint32_t *)test)[test->size / 4u - 1u];
+}
+
 #ifdef RT_ON_BOARD
 /* Only of outputs that the host has already. Any others go out now: a kernel may not repeat itself.
  */
@@ -369,8 +410,7 @@ static bool send_checksum(void)
     for (uint32_t i = 0; i < test->buffer_count; i++) {
         checksum.size += is_result(i) ? buffers[i].size : 0;
     }
-    const uint32_t expected = ((const uint32_t *)test)[test->size / 4u - 1u];
-    if (checksum.size < MIN_CHECKSUMMED_BYTES || checksum.crc != expected) {
+    if (checksum.size < MIN_CHECKSUMMED_BYTES || !rt_outputs_as_expected()) {
         return false;
     }
     rt_send(RT_FRAME_CHECKSUM, &checksum, sizeof checksum);

@@ -34,6 +34,15 @@ void rt_buffers_inspect(uint32_t poison);
 /* If `address` is in a guard, says in `event` beside which buffer. */
 bool rt_buffers_find_guard(uintptr_t address, struct rt_event *event);
 
+/* Whether it lies so far out that, on a buffer's unguarded side, it would reach the neighbour. */
+bool rt_buffers_is_far(const struct rt_event *event);
+
+/*
+ * Forgets what was found, and sets the buffers much further apart, with guards to match. False if
+ * they are so already, or there is no room.
+ */
+bool rt_buffers_spread(void);
+
 /* Moves that buffer clear of the access, so that the case can go on. False if it is too far. */
 bool rt_buffers_give_slack(const struct rt_event *event);
 
@@ -44,6 +53,7 @@ bool rt_buffers_give_slack(const struct rt_event *event);
 bool rt_buffers_contain_spills(uint32_t poison);
 
 uint32_t rt_outputs_crc(uint32_t crc);
+bool rt_outputs_as_expected(void);
 void rt_outputs_send(void);
 
 /* Totals over the scratch buffers. "Touched" reaches to the last byte that was written. */

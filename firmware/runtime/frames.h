@@ -12,6 +12,7 @@ enum rt_frame {
     RT_FRAME_DONE,
     RT_FRAME_END,
     RT_FRAME_CHECKSUM, /* the size and CRC of a pass's outputs, in their place */
+    RT_FRAME_AGAIN,    /* the case starts over, with its buffers further apart */
 };
 
 enum rt_event_kind {

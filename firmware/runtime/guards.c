@@ -6,7 +6,10 @@
 
 static uint32_t first_free_region;
 static uint32_t guard_count;
-static const uint8_t *placed[MAX_GUARDS];
+static struct guard {
+    uintptr_t start;
+    uint32_t size;
+} placed[MAX_GUARDS];
 
 #if __ARM_ARCH >= 8
 /* Armv8-M has no "no access" permission, but an address that two regions cover faults. */
@@ -24,14 +27,14 @@ static void set_region(uint32_t region, uintptr_t start, uint32_t size)
 }
 
 /* Between the two writes the limit lies below the base, so the region covers nothing. */
-static void move_guard(uint32_t region, uintptr_t from, uintptr_t to)
+static void move_guard(uint32_t region, struct guard from, uintptr_t to)
 {
     MPU_RNR = region;
-    if (to > from) {
+    if (to > from.start) {
         MPU_RBAR = to | READ_WRITE_NO_EXECUTE;
     }
-    MPU_RLAR = (to + RT_GUARD_BYTES - 32u) | 1u;
-    if (to < from) {
+    MPU_RLAR = (to + from.size - 32u) | 1u;
+    if (to < from.start) {
         MPU_RBAR = to | READ_WRITE_NO_EXECUTE;
     }
 }
@@ -57,7 +60,7 @@ static void set_region(uint32_t region, uintptr_t start, uint32_t size)
     }
 }
 
-static void move_guard(uint32_t region, uintptr_t from, uintptr_t to)
+static void move_guard(uint32_t region, struct guard from, uintptr_t to)
 {
     const uint32_t names_its_region = 1u << 4;
     (void)from;
@@ -93,17 +96,17 @@ uint32_t rt_guard_count(void)
     return guard_count;
 }
 
-void rt_guard_place(uint32_t guard, const uint8_t *start)
+void rt_guard_place(uint32_t guard, const uint8_t *start, uint32_t size)
 {
+    const struct guard from = placed[guard], to = {(uintptr_t)start, start ? size : 0};
     /* QEMU flushes its TLB on every MPU write, and most cases want the guards where they are. */
-    if (placed[guard] == start) {
+    if (from.size != to.size) {
+        set_region(first_free_region + guard, to.start, to.size);
+    } else if (from.start != to.start) {
+        move_guard(first_free_region + guard, from, to.start);
+    } else {
         return;
     }
-    if (placed[guard] && start) {
-        move_guard(first_free_region + guard, (uintptr_t)placed[guard], (uintptr_t)start);
-    } else {
-        set_region(first_free_region + guard, (uintptr_t)start, start ? RT_GUARD_BYTES : 0);
-    }
-    placed[guard] = start;
+    placed[guard] = to;
     rt_barrier();
 }

@@ -10,7 +10,7 @@ void rt_guards_open(void);
 /* How many guards are left for buffers: 0 without an MPU. */
 uint32_t rt_guard_count(void);
 
-/* Moves a guard of RT_GUARD_BYTES to `start`, a multiple of that size. NULL takes it away. */
-void rt_guard_place(uint32_t guard, const uint8_t *start);
+/* Moves a guard to `start`, a multiple of `size`, which is a power of two. NULL takes it away. */
+void rt_guard_place(uint32_t guard, const uint8_t *start, uint32_t size);
 
 #endif

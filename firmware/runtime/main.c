@@ -16,6 +16,7 @@ __attribute__((section(".launch"))) volatile struct rt_launch rt_launch;
 static const struct rt_case *test;
 static int32_t status;
 static uint32_t clobbered;
+static bool touched_guard, was_spread;
 static uint32_t loop_iterations;
 
 static const void *row(void)
@@ -61,9 +62,13 @@ static const struct rt_cost *run_pass(struct rt_layout layout, uint32_t poison, 
             rt_buffers_find_guard((uintptr_t)event.offset, &event)) {
             event.kind = RT_EVENT_GUARD;
         }
-        const bool can_go_on = event.kind == RT_EVENT_GUARD && rt_buffers_give_slack(&event);
         rt_report(event);
-        if (!can_go_on) {
+        if (event.kind != RT_EVENT_GUARD) {
+            break;
+        }
+        touched_guard = true;
+        was_spread = rt_buffers_is_far(&event) && rt_buffers_spread();
+        if (was_spread || !rt_buffers_give_slack(&event)) {
             break;
         }
     }
@@ -84,7 +89,7 @@ static void find_dependence(void)
     }
     const uint32_t first_crc = result_crc();
     uint32_t culprits = 0;
-    for (uint32_t poison = 1; poison & RT_POISON_ALL; poison <<= 1) {
+    for (uint32_t poison = 1; poison & RT_POISON_ALL && !was_spread; poison <<= 1) {
         if (!run_pass((struct rt_layout){0}, poison, test->watchdog_wraps) ||
             result_crc() != first_crc) {
             culprits |= poison;
@@ -149,6 +154,24 @@ static bool run_passes(void)
     return true;
 }
 
+/*
+ * An access that strays far can clear its buffer's canary or guard, and be put down to another
+ * buffer. If there is any sign of that, the case runs again with more room between them.
+ */
+static bool run_with_enough_room(void)
+{
+    touched_guard = was_spread = false;
+    const bool finished = run_passes();
+    const bool suspect = touched_guard && !(finished && rt_outputs_as_expected());
+    if (!was_spread && !(suspect && rt_buffers_spread())) {
+        return finished;
+    }
+    was_spread = false;
+    summary = (__typeof__(summary)){0};
+    rt_send(RT_FRAME_AGAIN, &summary, 0);
+    return run_passes();
+}
+
 static bool size_buffers(void)
 {
     if (rt_kernels[test->kernel].size) {
@@ -169,7 +192,7 @@ static void run_case(uint32_t index)
     rt_frames_begin_case(index);
     rt_buffers_begin_case(test);
     if (size_buffers()) {
-        summary.finished = run_passes();
+        summary.finished = run_with_enough_room();
         summary.scratch_requested = rt_scratch_requested();
         summary.scratch_touched = rt_scratch_touched();
     }

@@ -25,6 +25,7 @@ class FrameType(enum.IntEnum):
     DONE = 3
     END = 4
     CHECKSUM = 5
+    AGAIN = 6
 
 
 class EventKind(enum.IntEnum):
@@ -95,6 +96,9 @@ class Observation(NamedTuple):
     cost: Cost
     scratch_requested: int
     scratch_touched: int
+    # Those of a first try, if the case was started over with its buffers further apart.
+    earlier_events: tuple[Event, ...] = ()
+    earlier_outputs: bytes = b""
 
 
 def observe(frames: list[Frame], done: Frame, expected: Callable[[], bytes] = bytes) -> Observation | None:
@@ -103,10 +107,14 @@ def observe(frames: list[Frame], done: Frame, expected: Callable[[], bytes] = by
     frames = [frame for frame in frames if frame.case == done.case]
     if len(frames) != sent:
         return None
-    events = tuple(Event(*_EVENT.unpack(frame.payload)) for frame in frames if frame.type == FrameType.EVENT)
-    parts = []
+    events: tuple[Event, ...] = ()
+    earlier, earlier_outputs, parts = events, b"", list[bytes]()
     for frame in frames:
-        if frame.type == FrameType.OUTPUT:
+        if frame.type == FrameType.EVENT:
+            events += (Event(*_EVENT.unpack(frame.payload)),)
+        elif frame.type == FrameType.AGAIN:
+            earlier, earlier_outputs, events, parts = events, b"".join(parts), (), []
+        elif frame.type == FrameType.OUTPUT:
             parts.append(frame.payload)
         elif frame.type == FrameType.CHECKSUM:
             parts.append(expected())
@@ -115,7 +123,9 @@ def observe(frames: list[Frame], done: Frame, expected: Callable[[], bytes] = by
     outputs = b"".join(parts)
     size = len(outputs) // max(count, 1)
     results = (PassResult(first, outputs[:size], False), PassResult(second, outputs[size:], bool(other_poison)))
-    return Observation(events, results[:count], bool(finished), Cost(*cost), requested, touched)
+    return Observation(
+        events, results[:count], bool(finished), Cost(*cost), requested, touched, earlier, earlier_outputs
+    )
 
 
 class FrameReader:

@@ -67,6 +67,10 @@ int32_t increment_in_c(flaw kind, int32_t size, const uint8_t *input, uint8_t *o
         sink = input[size];
         output[1]++;
         break;
+    case READS_AFTER_AND_ERRS_NEAR_INPUT:
+        sink = input[size];
+        output[1] += (uintptr_t)output - (uintptr_t)input + 8192u < 16384u;
+        break;
     case WRONG_VALUE:
         output[2] ^= 1;
         break;
@@ -112,6 +116,14 @@ int32_t increment_in_c(flaw kind, int32_t size, const uint8_t *input, uint8_t *o
         break;
     case CLEARS_TOO_MUCH:
         clear_with_decoy(output + size, (size_t)size, own_return_address());
+        break;
+    case READS_IN_LEAPS:
+        for (int32_t leap = 1; leap <= 10; leap++) {
+            sink = input[size + 1800 * leap];
+        }
+        break;
+    case OVERRUNS_BY_100_KB:
+        memset(scratch, 0, 100000);
         break;
     case READS_NULL:
         sink = null_pointer[8];

@@ -38,6 +38,9 @@ typedef enum {
     HUGE_SCRATCH,
     USES_400_OF_STACK,
     CLEARS_TOO_MUCH,
+    READS_IN_LEAPS,
+    READS_AFTER_AND_ERRS_NEAR_INPUT,
+    OVERRUNS_BY_100_KB,
 } flaw;
 
 int32_t increment(flaw kind, int32_t size, const uint8_t *input, uint8_t *output, uint8_t *scratch);

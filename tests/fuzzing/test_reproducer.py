@@ -25,6 +25,7 @@ FLAWS = {
     "refuses": ("cortex-m3", "FAIL status: returned -7"),
     "writes_before": ("cortex-m3", "FAIL overwrite: wrote offset -1 of output"),
     "reads_after": ("cortex-m55", "FAIL over-read: reached offset 16 of input"),
+    "reads_in_leaps": ("cortex-m3", "FAIL over-read: reached offset 1816 of input"),
     "uses_stack": ("cortex-m3", "FAIL uninitialised"),
     "needs_alignment": ("cortex-m3", "FAIL mismatch"),
     "clobbers_r9": ("cortex-m3", "FAIL register: not restored: 0x20 "),

@@ -2,11 +2,9 @@
   title: A 1x1 convolution ignores padding at the bottom and right
   kernels: [arm_convolve_wrapper_s8, arm_convolve_wrapper_s4]
   kind: [mismatch, over-read, uninitialised]
-  # A read that jumps clean over the input's 1 KB guard meets those of other buffers, and is put down to them.
   when: >
     filter == dilation == (1, 1) and groups == 1 and h.pad_before == w.pad_before == 0
-    and h.pad_after + w.pad_after > 0
-    and (buffer in ("output", "input", None) or (h.pad_after * w.size + w.pad_after) * input[3] > 1024)
+    and h.pad_after + w.pad_after > 0 and buffer in ("output", "input", None)
   case: {kernel: arm_convolve_wrapper_s8, input: [1, 1, 1, 1], filter: 1, out_channels: 1, padding: [0, 0, 0, 1]}
   cause: >
     arm_convolve_wrapper_s8.c picks the 1x1 kernels when the top and left pads are 0, and those kernels

@@ -14,6 +14,7 @@ from kernproof.engine.station import Station
 from kernproof.engine.trial import Trial
 from kernproof.files.cases import parse_cases
 from kernproof.program.image import link_script
+from kernproof.program.platform import Platform
 from kernproof.reproducer.makefile import library_variable, render_makefile, runtime_files, watchdog_wraps
 from kernproof.reproducer.report import render_report
 from kernproof.reproducer.source import render_source
@@ -64,6 +65,14 @@ def _name_of(library: Library, run: dict[str, Any]) -> str:
     return f"CMSIS-NN {details['source']}, header revision {details['header_revision']}"
 
 
+def _guard_bytes(platform: Platform, reported: list[Finding], buffer_count: int) -> int:
+    """Enough that the reported access cannot leap the guard, if there is room: a buffer takes three times as much."""
+    farthest, size = max(item.get("distance", 0) for item in reported), platform.guard_bytes
+    while size < farthest and 3 * (2 * size) * buffer_count <= platform.ram.size // 2:
+        size *= 2
+    return size
+
+
 def write_reproducer(
     session: Session,
     station: Station,
@@ -78,6 +87,7 @@ def write_reproducer(
     library = session.library_of(kernel)
     call, row = Trial(case).prepare(workshop.api(kernel), workshop.binding(kernel))
     platform = QemuRunner(build.target, "semihosting", station.runner.platform.stack_bytes).platform
+    platform = replace(platform, guard_bytes=_guard_bytes(platform, reported, len(row.buffers)))
     entry = case_yaml(result["case"])
     host_getters = {}
     if any("host_bytes" in item for item in reported):

@@ -2,7 +2,7 @@
 
 from kernproof.program.image import Image
 from kernproof.program.table import Row, constant
-from kernproof.protocol import EventKind, Hello, Observation
+from kernproof.protocol import EventKind, Hello, Observation, PassResult
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Output
 from kernproof.verdict.events import event_findings
@@ -12,6 +12,7 @@ from kernproof.verdict.values import compare_outputs
 # The bits of RT_EVENT_DEPENDS, in order.
 _MEMORIES = ("scratch", "output", "stack")
 _CANARIES = 1 << len(_MEMORIES)
+_CHANGES = "; the result changes with the addresses of the buffers, or from call to call"
 _ENDS_A_CASE = (EventKind.STACK, EventKind.FAULT, EventKind.TIMEOUT, EventKind.NO_ROOM, EventKind.BAD_SIZE)
 
 
@@ -23,6 +24,13 @@ def active_detectors(hello: Hello) -> list[str]:
 def _status_name(api: Api, status: int) -> str:
     names = [name for name, value in api.constants.items() if value == status]
     return f"{status} ({names[0]})" if status < 0 and len(names) == 1 else str(status)
+
+
+def _earlier_mismatches(outputs: list[Output], observation: Observation) -> list[Finding]:
+    """Right values on a second try do not make up for wrong ones on the first."""
+    sent, size = observation.earlier_outputs, len(observation.results[0].outputs)
+    results = tuple(PassResult(0, sent[start : start + size], bool(start)) for start in range(0, len(sent), size))
+    return compare_outputs(outputs, results, stale=False, note=_CHANGES)[0]
 
 
 def _result_findings(row: Row, call: Call, api: Api, observation: Observation, saw_over_read: bool) -> list[Finding]:
@@ -39,11 +47,11 @@ def _result_findings(row: Row, call: Call, api: Api, observation: Observation, s
         message = f"returned {_status_name(api, status)} where {_status_name(api, expected)} was due"
         findings.append(finding("status", message, status=status))
     elif expected >= 0:
-        note = ""
-        if len(observation.results) > 1 and not (depends or saw_over_read):
-            note = "; the result changes with the addresses of the buffers, or from call to call"
+        note = _CHANGES if len(observation.results) > 1 and not (depends or saw_over_read) else ""
         outputs = [buffer for buffer in row.buffers if isinstance(buffer, Output)]
         findings, unstable = compare_outputs(outputs, observation.results, stale=bool(stale), note=note)
+        if not (findings or unstable) and observation.earlier_outputs:
+            findings = _earlier_mismatches(outputs, observation)
     if unstable and stale:
         message = f"the result depends on what the {' and the '.join(stale)} held before the call"
         findings.append(finding("uninitialised", message, memory=stale, count=unstable))
@@ -54,6 +62,12 @@ def _result_findings(row: Row, call: Call, api: Api, observation: Observation, s
 
 def judge(image: Image, row: Row, call: Call, api: Api, observation: Observation) -> list[Finding]:
     findings = event_findings(image, row, observation.events) if observation.events else []
+    if observation.earlier_events:
+        # The second try knows better whose buffer it was, but what it misses still happened.
+        kinds = {item["kind"] for item in findings}
+        findings += [
+            item for item in event_findings(image, row, observation.earlier_events) if item["kind"] not in kinds
+        ]
     if observation.results:
         saw_over_read = any(item["kind"] == "over-read" for item in findings)
         findings = _result_findings(row, call, api, observation, saw_over_read) + findings
