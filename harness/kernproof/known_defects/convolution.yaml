@@ -109,6 +109,18 @@
   workaround: Pass a bias of zeros.
   releases: [v6.0.0, v7.0.0, main]
 
+- id: conv-groups-null-bias-unguarded
+  title: On a core with no MPU, a grouped convolution with no bias takes the vector table for its bias
+  kernels: [arm_convolve_wrapper_s8, arm_convolve_s8]
+  kind: mismatch
+  when: groups > 1 and not bias and not unwritten
+  case: {kernel: arm_convolve_s8, input: [1, 1, 1, 2], filter: 1, out_channels: 2, groups: 2, bias: false}
+  cause: >
+    arm_convolve_s8.c advances its bias pointer after each group, as in conv-groups-null-bias. Nothing guards NULL on
+    a Cortex-M0, so every group but the first adds the words that lie just above address 0.
+  workaround: Pass a bias of zeros.
+  releases: [v6.0.0, v7.0.0, main]
+
 - id: conv-groups-upscaled
   title: With upscale_dims, every group of a convolution sees the first group's input
   kernels: arm_convolve_s8
