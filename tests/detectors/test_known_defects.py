@@ -7,6 +7,7 @@ from kernproof.engine.settings import Settings
 from support import check, edited_snapshot, kinds
 
 TARGET_OF_PATH = {"c": "cortex-m3", "dsp": "cortex-m4", "mve": "cortex-m55"}
+UNOPTIMISED_ONLY = "mat-mult-s4-unused-read"
 OVER_READS = {"kernel": "arm_convolve_wrapper_s8", "input": [1, 3, 3, 5], "filter": 1}
 REFUSED = {"kernel": "arm_convolve_wrapper_s8", "input": [1, 1, 4, 4], "filter": [1, 2], "stride": [1, 3]}
 
@@ -16,7 +17,17 @@ def test_every_entry_for_the_snapshot_still_reproduces(path):
     session = Session(Settings(targets=(TARGET_OF_PATH[path],)))
     entries = [defect for defect in session.defects if "snapshot" in defect.releases and path in defect.paths]
     assert entries
-    assert [defect.id for defect in entries if not session.stations[0].reproduces(defect)] == []
+    missing = [defect.id for defect in entries if not session.stations[0].reproduces(defect)]
+    assert missing == ([] if path == "c" else [UNOPTIMISED_ONLY])
+
+
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55"])
+def test_unoptimised_code_has_stack_enough_to_show_its_own_defect(target):
+    (result,) = check(
+        [{"kernel": "arm_convolve_1x1_s4", "input": [1, 1, 1, 1], "out_channels": 1}], target, opts=("O0",)
+    )
+    assert [item.get("defect") for item in result["findings"]] == [UNOPTIMISED_ONLY]
+    assert result["stack_bytes"] > 8192
 
 
 @pytest.mark.parametrize(

@@ -14,13 +14,13 @@ from kernproof.engine.station import Station
 from kernproof.engine.workshop import Workshop
 from kernproof.files.defects import read_defects
 from kernproof.runners.base import Runner
-from kernproof.runners.qemu import QemuRunner
+from kernproof.runners.qemu import STACK_BYTES_AT_O0, QemuRunner
 from kernproof.spec.library import CMSIS_NN, Library
 from kernproof.spec.operator import Case, Kernel
 from kernproof.spec.registry import KERNELS, matches, select_kernels
 from kernproof.storage import digest
 from kernproof.toolchain.cmsis_nn import describe_cmsis_nn, float_functions, open_cmsis_nn
-from kernproof.toolchain.compiler import Build, make_build
+from kernproof.toolchain.compiler import Build, make_build, opt_level
 from kernproof.toolchain.git_source import without_credentials
 from kernproof.toolchain.own_kernels import open_own_kernels
 from kernproof.toolchain.targets import Target, default_targets, resolve_target
@@ -88,7 +88,8 @@ class Session:
         targets = dict.fromkeys(
             resolve_target(cpu, settings.attributes) for cpu in settings.targets or default_targets()
         )
-        return [(target, QemuRunner(target, settings.channel, settings.stack_bytes)) for target in targets]
+        stack_bytes = settings.stack_bytes or (STACK_BYTES_AT_O0 if "O0" in map(opt_level, settings.opts) else None)
+        return [(target, QemuRunner(target, settings.channel, stack_bytes)) for target in targets]
 
     def station(self, build: Build, runner: Runner) -> Station:
         return Station(Workshop(build, self.library_of), runner, self.kernels, self.defects, self.settings.strict)

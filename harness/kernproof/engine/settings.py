@@ -29,7 +29,7 @@ class Settings:
     plugins: tuple[str, ...] = _option("--plugin", "FILE", "A Python file that registers more kernels.")
     defect_files: tuple[str, ...] = _option("--known-defects", "FILE", "More known defects.")
     stack_bytes: int | None = _option(
-        "--stack-bytes", "N", "The stack that a kernel may use. Default: 8192.", None, int
+        "--stack-bytes", "N", "The stack that a kernel may use. Default: 8192, or 32768 with --opt O0.", None, int
     )
     seed: int = _option("--seed", "S", "Selects the random cases. Default: 0.", 0, int)
     shard: str | None = _option("--shard", "I/N", "Only the I-th of N shares of the run.", None)

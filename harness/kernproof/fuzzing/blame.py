@@ -12,7 +12,7 @@ from kernproof.engine.trial import Trial
 from kernproof.engine.workshop import Workshop
 from kernproof.errors import KernproofError
 from kernproof.fuzzing.excerpt import excerpt
-from kernproof.runners.qemu import QemuRunner
+from kernproof.runners.qemu import STACK_BYTES_AT_O0, QemuRunner
 from kernproof.spec.library import CMSIS_NN, Library
 from kernproof.spec.operator import Case
 from kernproof.toolchain.compiler import OPT_LEVELS, Build, Compiler, find_compiler, make_build
@@ -82,7 +82,10 @@ class _Inquiry:
             self._libraries.insert(0, excerpt(station.workshop, library, case.kernel))
 
     def _check(self, build: Build, library: Library) -> Result | None:
-        runner = QemuRunner(build.target, "semihosting", self._station.runner.platform.stack_bytes)
+        stack_bytes = self._station.runner.platform.stack_bytes
+        if build.opt == "O0" and self._reported["kind"] != "stack":
+            stack_bytes = max(stack_bytes, STACK_BYTES_AT_O0)
+        runner = QemuRunner(build.target, "semihosting", stack_bytes)
         kernels = [self._trial.case.kernel]
         return Station(Workshop(build, lambda _: library), runner, kernels, (), False).check([self._trial])[0]
 

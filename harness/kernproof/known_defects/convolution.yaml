@@ -27,6 +27,22 @@
   workaround: Keep 16 readable bytes after the weights.
   releases: [v4.1.0, v5.0.0, snapshot, v6.0.0, v7.0.0, main]
 
+- id: mat-mult-s4-unused-read
+  title: At -O0, the 4-bit matrix product reads one pixel past its input
+  kernels: arm_convolve_*s4*
+  paths: [dsp, mve]
+  kind: over-read
+  when: >
+    buffer == "input" and side == "after" and function == "arm_nn_mat_mult_nt_t_s4"
+    and terms % 2 == 1 and out_channels % 4 != 0 and distance <= w.stride * input[3]
+  case: {kernel: arm_convolve_1x1_s4, input: [1, 1, 1, 1], out_channels: 1}
+  cause: >
+    With odd numbers of pixels and channels, the DSP code of arm_nn_mat_mult_nt_t_s4.c for the filters left over
+    from blocks of four loads `lhs_high` from beyond the last pixel, and never uses it. An optimising compiler drops
+    the load. Helium builds take this code only before v6.0.0.
+  workaround: Build with -O1 or above.
+  releases: [v5.0.0, snapshot, v6.0.0, v7.0.0, main]
+
 - id: conv-s16-no-bias-rounding
   title: An int16 convolution with no bias rounds differently on DSP cores
   kernels: [arm_convolve_wrapper_s16, arm_convolve_fast_s16]

@@ -27,6 +27,8 @@ from kernproof.toolchain.targets import Target
 from kernproof.toolchain.tools import QEMU, find_tool, run_tool
 
 CHANNELS = ("uart", "semihosting")
+# At -O0 each inlined helper keeps its own variables, and one CMSIS-NN function takes 12 KB.
+STACK_BYTES, STACK_BYTES_AT_O0 = 8192, 32768
 # Each instruction takes 2^10 ns of virtual time: over 16 ticks, so that counts round exactly.
 _ICOUNT_SHIFT = 10
 _SYSTICK_PERIOD = 1 << 24
@@ -137,7 +139,7 @@ class QemuRunner:
             defines=("RT_RESET_WHEN_DONE", *(f"{name}={value}u" for name, value in uart.items())),
             guard_bytes=1024,
             stack_guard_bytes=256 * 1024 if has_mpu else 1024,
-            stack_bytes=stack_bytes or 8192,
+            stack_bytes=stack_bytes or STACK_BYTES,
         )
 
     def describe(self) -> dict[str, Any]:
