@@ -59,9 +59,17 @@ def test_known_defects_are_known_on_a_board_too(rig):
 def test_each_flaw_is_found_and_costs_only_its_own_case(rig, machine, channel):
     """Hard faults, lock-ups, resets and endless loops are among them."""
     flaws = [flaw for flaw, (cores, _, _) in EXPECTED.items() if CORES[machine] in cores]
+    if machine == "microbit":
+        flaws.remove("overruns_by_100_kb")  # That is more than its RAM: see the next test.
     results = rig(machine, channel).check([case for flaw in flaws for case in (increment(flaw), increment())])
     assert dict(zip(flaws, map(kinds, results[::2]), strict=True)) == {flaw: EXPECTED[flaw][1] for flaw in flaws}
     assert set(outcomes(results[1::2])) == {"pass"}
+
+
+def test_an_overrun_into_the_table_of_cases_costs_only_its_own_case(rig):
+    results = rig("microbit", "rtt").check([increment(), increment("overruns_by_100_kb"), increment()])
+    assert outcomes(results) == ["pass", "fail", "pass"]
+    assert "fault" in kinds(results[1])
 
 
 def test_an_endless_loop_that_no_timer_interrupts_is_ended_by_the_host(rig, monkeypatch):

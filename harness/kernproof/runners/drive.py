@@ -119,6 +119,9 @@ class Driver:
                 else:
                     expected = functools.partial(expected_outputs, rows[frame.case].buffers)
                     if observation := observe(frames, frame, expected):
+                        if observation.results and len(observation.results[0].outputs) < len(expected()):
+                            # A kernel has written over the table of cases. A new start loads it again.
+                            raise Stopped("reset")
                         answers.setdefault(frame.case, observation)
                     frames, current = [], frame.case + 1
                     if len(answers) == len(rows):
