@@ -29,12 +29,12 @@
 
 - id: mat-mult-s4-unused-read
   title: At -O0, the 4-bit matrix product reads one pixel past its input
-  kernels: arm_convolve_*s4*
+  kernels: [arm_convolve_wrapper_s4, arm_convolve_1x1_s4, arm_convolve_1x1_s4_fast]
   paths: [dsp, mve]
   kind: over-read
   when: >
     buffer == "input" and side == "after" and function == "arm_nn_mat_mult_nt_t_s4"
-    and terms % 2 == 1 and out_channels % 4 != 0 and distance <= w.stride * input[3]
+    and filter == (1, 1) and terms % 2 == w.out % 2 == 1 and out_channels % 4 != 0 and distance <= w.stride * input[3]
   case: {kernel: arm_convolve_1x1_s4, input: [1, 1, 1, 1], out_channels: 1}
   cause: >
     With odd numbers of pixels and channels, the DSP code of arm_nn_mat_mult_nt_t_s4.c for the filters left over
