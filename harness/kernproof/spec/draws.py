@@ -39,7 +39,7 @@ class Draw:
         return value
 
     def integer(self, low: int, high: int) -> int:
-        return self._settle(low + int(self._random() * (high - low + 1)), low, high)
+        return self._settle(self._uniform(low, high), low, high)
 
     def chance(self, probability: float) -> bool:
         """True with this probability. False is the simpler answer."""
