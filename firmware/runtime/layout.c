@@ -46,7 +46,7 @@ static uint32_t canary_bytes(const struct rt_slot *slot)
 
 static uint32_t nudge(uint32_t index, struct rt_layout layout)
 {
-    return layout.nudged ? (index + 1u) * VECTOR_BYTES : 0;
+    return layout.nudges * (index + 1u) * VECTOR_BYTES;
 }
 
 static uint32_t slot_bytes(uint32_t index, struct rt_layout layout)

@@ -12,7 +12,7 @@
 struct rt_layout {
     uint32_t arrangement;
     bool misaligned;
-    bool nudged; /* each buffer by a distance of its own */
+    uint8_t nudges; /* each moves every buffer by a distance of its own */
 };
 
 uint32_t rt_arrangement_count(void);

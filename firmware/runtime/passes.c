@@ -65,6 +65,20 @@ static const struct rt_outcome *call_once(uint32_t poison, uint32_t watchdog)
     return outcome;
 }
 
+/* The buffer that the address of a fault moves with, if there is one. */
+static int32_t follow_a_fault(uint32_t pc, const struct rt_bearings *bearings,
+                              struct rt_layout layout, uint32_t poison, uint8_t nudges)
+{
+    layout.nudges = nudges;
+    if (rt_place_buffers(layout)) {
+        return RT_NO_BUFFER;
+    }
+    const struct rt_outcome *again = call_once(poison, test->watchdog_wraps);
+    return stopped_at_an_address(again) && again->why.pc == pc
+               ? rt_buffer_followed(again->why.offset, bearings)
+               : RT_NO_BUFFER;
+}
+
 /*
  * Turns a fault into an access beside the buffer that its address came from. However far out it
  * lies, that is the buffer which it moves with.
@@ -77,13 +91,11 @@ static void blame_a_buffer(struct rt_event *event, struct rt_layout layout, uint
     rt_take_bearings(address, &bearings);
     if (buffer == RT_NO_BUFFER) {
         buffer = rt_nearest_buffer(address);
-        layout.nudged = true;
-        if (rt_place_buffers(layout) == 0) {
-            const struct rt_outcome *again = call_once(poison, test->watchdog_wraps);
-            if (stopped_at_an_address(again) && again->why.pc == event->pc) {
-                const int32_t followed = rt_buffer_followed(again->why.offset, &bearings);
-                buffer = followed == RT_NO_BUFFER ? buffer : followed;
-            }
+        const int32_t followed = follow_a_fault(event->pc, &bearings, layout, poison, 1);
+        /* A loop that faults in another turn can seem, by chance, to follow any buffer. */
+        if (followed != RT_NO_BUFFER && followed != buffer &&
+            followed == follow_a_fault(event->pc, &bearings, layout, poison, 3)) {
+            buffer = followed;
         }
     }
     if (buffer != RT_NO_BUFFER) {

@@ -50,6 +50,15 @@ def test_an_access_at_any_distance_is_blamed_on_the_buffer_that_it_came_from(tar
     assert sound["outcome"] == "pass"
 
 
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55"])
+def test_a_loop_that_strides_off_a_buffer_is_not_blamed_on_another(target):
+    """Once the buffers are moved it faults in another turn, at an address that may seem to have moved with another."""
+    results = run([trespass("strides_off_scratch", stride) for stride in range(17, 130)], target)
+    assert {(item["kind"], item["buffer"]) for result in results for item in result["findings"]} == {
+        ("over-read", "scratch")
+    }
+
+
 def test_without_an_mpu_the_misaligned_pass_has_long_canaries():
     reaches = [reach for reach in REACHES if 8192 <= reach <= 102_400]
     results = run([trespass("writes_by_output", reach, misalign=1) for reach in reaches], "cortex-m0")

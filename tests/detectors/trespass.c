@@ -222,6 +222,11 @@ void trespass(deed kind, int32_t reach, const extent *shape, extent *tally, cons
     case READS_BY_OUTPUT:
         sink = output[reach];
         break;
+    case STRIDES_OFF_SCRATCH:
+        for (int32_t at = 0; at < 1000; at += reach) {
+            sink = ((volatile uint8_t *)scratch)[at];
+        }
+        break;
     case READS_BY_INPUT:
         sink = input[reach];
         break;
