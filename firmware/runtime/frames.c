@@ -3,8 +3,6 @@
 #include "channel.h"
 #include "checksum.h"
 
-#define MAX_PAYLOAD 255u
-
 static struct __attribute__((packed)) {
     uint8_t sync;
     uint8_t type;
@@ -39,21 +37,14 @@ uint32_t rt_frames_sent(void)
 
 void rt_send(enum rt_frame type, const void *payload, size_t size)
 {
-    const uint8_t *next = payload;
-    do {
-        header.type = (uint8_t)type;
-        header.length = (uint8_t)(size < MAX_PAYLOAD ? size : MAX_PAYLOAD);
-        const uint32_t crc =
-            rt_crc32(rt_crc32(run_id, &header, sizeof header), next, header.length);
-        rt_channel_write((const uint8_t *)&header, sizeof header);
-        rt_channel_write(next, header.length);
-        rt_channel_write((const uint8_t *)&crc, sizeof crc);
-        frames_sent++;
-        next += header.length;
-        size -= header.length;
-    } while (size);
-
-    if (type != RT_FRAME_EVENT && type != RT_FRAME_OUTPUT) {
+    header.type = (uint8_t)type;
+    header.length = (uint8_t)size;
+    const uint32_t crc = rt_crc32(rt_crc32(run_id, &header, sizeof header), payload, size);
+    rt_channel_write((const uint8_t *)&header, sizeof header);
+    rt_channel_write(payload, size);
+    rt_channel_write((const uint8_t *)&crc, sizeof crc);
+    frames_sent++;
+    if (type != RT_FRAME_EVENT && type != RT_FRAME_OUTPUT && type != RT_FRAME_REPEAT) {
         rt_channel_flush();
     }
 }

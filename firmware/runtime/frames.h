@@ -11,7 +11,8 @@ enum rt_frame {
     RT_FRAME_OUTPUT,
     RT_FRAME_DONE,
     RT_FRAME_END,
-    RT_FRAME_BUSY, /* a slow kernel is about to be called again */
+    RT_FRAME_BUSY,   /* a slow kernel is about to be called again */
+    RT_FRAME_REPEAT, /* output that is one byte many times: the byte and the count, as numbers */
 };
 
 void rt_frames_open(uint32_t run_id);
@@ -20,7 +21,7 @@ void rt_frames_begin_case(uint32_t index);
 /* Frames sent for this case so far, so that the host can tell when one was lost. */
 uint32_t rt_frames_sent(void);
 
-/* Long payloads are split over several frames. */
+#define RT_MAX_PAYLOAD 255
 void rt_send(enum rt_frame type, const void *payload, size_t size);
 
 /* Seven bits to a byte, lowest first: an emulator's UART takes longer than many a kernel. */

@@ -2,6 +2,7 @@
 #include "batch.h"
 #include "board.h"
 #include "core.h"
+#include "fill.h"
 #include "frames.h"
 #include "mpu.h"
 #include "passes.h"
@@ -25,6 +26,22 @@ void rt_report(struct rt_event event)
     rt_send(RT_FRAME_EVENT, &event, sizeof event);
 }
 
+/* Much of a long wrong output is often paint, or a clamp, and a serial line is slow. */
+static void send_output(const uint8_t *next, const uint8_t *end)
+{
+    while (next < end) {
+        const size_t piece = end - next < RT_MAX_PAYLOAD ? end - next : RT_MAX_PAYLOAD;
+        const size_t alike = (size_t)(rt_first_change(next, end, *next) - next);
+        if (alike > piece) {
+            rt_send_numbers(RT_FRAME_REPEAT, (const uint32_t[]){*next, alike}, 2);
+            next += alike;
+        } else {
+            rt_send(RT_FRAME_OUTPUT, next, piece);
+            next += piece;
+        }
+    }
+}
+
 void rt_report_result(int32_t status, struct rt_checksum outputs)
 {
     (void)status;
@@ -34,7 +51,7 @@ void rt_report_result(int32_t status, struct rt_checksum outputs)
     }
     for (uint32_t i = 0; i < current.buffer_count; i++) {
         if (rt_buffer_is_output(i)) {
-            rt_send(RT_FRAME_OUTPUT, rt_buffer_start(i), (size_t)rt_buffer_size((int32_t)i));
+            send_output(rt_buffer_start(i), rt_buffer_start(i) + rt_buffer_size((int32_t)i));
         }
     }
 }

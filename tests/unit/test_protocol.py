@@ -50,6 +50,12 @@ def test_a_case_that_lost_a_frame_has_no_observation():
     assert observe([output, output], end, b"wxyz").results[0].outputs == b"abab"
 
 
+def test_a_run_of_one_byte_takes_its_place_among_the_outputs():
+    parts = [(FrameType.OUTPUT, b"ab"), (FrameType.REPEAT, b"\xa5\x01\xac\x02"), (FrameType.OUTPUT, b"c")]
+    seen = observe([Frame(kind, 3, payload) for kind, payload in parts], done(0b1100, 3, b""), b"")
+    assert seen.results[0].outputs == b"ab" + b"\xa5" * 300 + b"c"
+
+
 def test_withheld_outputs_stand_only_for_the_bytes_that_the_table_held():
     frames, end = [Frame(FrameType.OUTPUT, 3, b"ax")], done(0b10101, 1, b"ab")
     assert [result.outputs for result in observe(frames, end, b"ab").results] == [b"ab", b"ax"]

@@ -28,6 +28,7 @@ class FrameType(enum.IntEnum):
     DONE = 3
     END = 4
     BUSY = 5
+    REPEAT = 6
 
 
 _LAST_TYPE = int(max(FrameType))
@@ -60,6 +61,13 @@ def _signed(word: int) -> int:
     return word - (word >> 31 << 32)
 
 
+def _output(frame: Frame) -> bytes:
+    if frame.type == FrameType.REPEAT:
+        byte, count = _numbers(frame.payload, 2)
+        return bytes([byte]) * count
+    return frame.payload if frame.type == FrameType.OUTPUT else b""
+
+
 def observe(frames: list[Frame], done: Frame, expected: bytes) -> Observation | None:
     """None if one of the case's frames was lost, or if the target's table did not hold this case.
 
@@ -70,7 +78,7 @@ def observe(frames: list[Frame], done: Frame, expected: bytes) -> Observation | 
     if len(frames) != sent or echo != zlib.crc32(expected) >> 4:
         return None
     events = tuple(Event(*_EVENT.unpack(frame.payload)) for frame in frames if frame.type == FrameType.EVENT)
-    parts = [frame.payload for frame in frames if frame.type == FrameType.OUTPUT]
+    parts = list(map(_output, frames))
     outputs, count = b"".join([expected, *parts] if flags & _WITHHELD else parts), flags >> 3
     size = len(outputs) // max(count, 1)
     results: tuple[PassResult, ...] = (PassResult(_signed(first), outputs[:size], False),) if count else ()
