@@ -47,7 +47,7 @@ def convolve(image: Array, weights: Array, window: Window) -> Array:
     patches, depth = window.patches(image.astype(float, copy=False)), weights.shape[3]
     filters = weights.reshape(image.shape[3] // depth, -1, weights.size // len(weights)).astype(float)
     sums = [
-        patches[..., group * depth : (group + 1) * depth].reshape(-1, filters.shape[2]) @ filters[group].T
+        patches[..., group * depth : (group + 1) * depth].reshape(-1, filters.shape[2]).dot(filters[group].T)
         for group in range(len(filters))
     ]
     return np.asarray(np.hstack(sums) if len(sums) > 1 else sums[0], np.int64).reshape(*patches.shape[:3], -1)

@@ -29,6 +29,8 @@ PATTERNS = {
     "zero": ("zero", None),
     "rising": ("rising", None),
 }
+# Small values let an error of one in an accumulator reach the output; extremes overflow.
+_STYLES = ("full",) * 5 + ("small",) * 2 + ("extremes",)
 _SHORT_WORD, _LONG_WORD = np.dtype("<u2"), np.dtype("<u8")
 
 
@@ -66,12 +68,12 @@ class Data:
     ) -> None:
         """`room` is the target's memory, in bytes."""
         self.pattern = pattern
-        self._room, self._taken = room, dict[str, int]()
+        self._room = room
+        self._taken: dict[str, int] = {}
         self._prefix = f"{seed}/{attempt}/"
         self._given = given or {}
         self.asked_for: set[str] = set()
-        # Small values let an error of one in an accumulator reach the output; extremes overflow.
-        self._style = self.choice("style", ("full",) * 5 + ("small",) * 2 + ("extremes",))
+        self._style = self.choice("style", _STYLES)
 
     def _bytes(self, name: str, count: int) -> bytes:
         return hashlib.shake_128((self._prefix + name).encode()).digest(count)
@@ -85,21 +87,20 @@ class Data:
     def integers(self, name: str, shape: Shape, low: int, high: int) -> Array:
         """Uniform int64 values from `low` to `high`."""
         values: Array = self._offsets(name, shape, high - low + 1).astype(np.int64)
-        values += low
-        return values
+        return values + low if low else values
 
     def _offsets(self, name: str, shape: Shape, span: int) -> Array:
         """Uniform unsigned values below `span`."""
         check_tensor_size(name, shape)
         word = _SHORT_WORD if span <= 256 else _LONG_WORD
-        words: Array = np.frombuffer(self._bytes(name, math.prod(shape) * word.itemsize), word)
-        # NumPy divides a whole vector at a time, but takes remainders one by one.
-        remainders = words - words // span * span if span & (span - 1) else words & (span - 1)
-        return remainders.reshape(shape)
+        words: Array = np.ndarray(shape, word, self._bytes(name, math.prod(shape) * word.itemsize))
+        return words % span if span & (span - 1) else words & (span - 1)
 
     def reserve(self, name: str, shape: Shape, bits: int) -> None:
         """Notes a tensor that the target must hold, so that a case that cannot fit costs no reference."""
-        self._taken.setdefault(name, math.prod(shape) * bits // 8)
+        if name in self._taken:
+            return
+        self._taken[name] = math.prod(shape) * bits // 8
         if (total := sum(self._taken.values())) > self._room:
             raise TooLargeError(f"its tensors need at least {total:,} bytes of RAM, and there are {self._room:,}")
 

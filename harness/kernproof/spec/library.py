@@ -1,5 +1,6 @@
 """C sources that hold kernels."""
 
+import functools
 import glob
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -73,6 +74,7 @@ class Library:
             names.append(Path(header).name if found and found.samefile(self.root / header) else header)
         return names
 
+    @functools.cached_property
     def _files(self) -> list[str]:
         found = {name for name in self.sources if (self.root / name).is_file()}
         for pattern in set(self.sources) - found:
@@ -81,10 +83,10 @@ class Library:
 
     def source_files(self) -> list[str]:
         """Those that are compiled."""
-        return [name for name in self._files() if not name.endswith(PREBUILT_SUFFIXES)]
+        return [name for name in self._files if not name.endswith(PREBUILT_SUFFIXES)]
 
     def prebuilt_files(self) -> list[str]:
-        return [name for name in self._files() if name.endswith(PREBUILT_SUFFIXES)]
+        return [name for name in self._files if name.endswith(PREBUILT_SUFFIXES)]
 
     def flags_for(self, source: str) -> tuple[str, ...]:
         """What it gets after `flags`."""

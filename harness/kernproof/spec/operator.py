@@ -1,5 +1,6 @@
 """Operators, the kernels that implement them, and their cases."""
 
+import functools
 import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -95,6 +96,12 @@ class Kernel:
         """For a float kernel: the macro that gives CMSIS-NN its type."""
         return self.traits.get("option")
 
+    @functools.cached_property
+    def _schema(self) -> dict[str, tuple[Parameter, Any]]:
+        """Each key's parameter, and its default for this kernel."""
+        parameters = {**self.operator.parameters, **COMMON_PARAMETERS}
+        return {key: (parameter, self.fixed.get(key, parameter.default)) for key, parameter in parameters.items()}
+
     def case(
         self,
         given: Mapping[str, Any],
@@ -104,18 +111,18 @@ class Kernel:
         files: Mapping[str, str] | None = None,
     ) -> "Case":
         """Checks the parameters, and fills in those that are left out."""
-        schema = {**self.operator.parameters, **COMMON_PARAMETERS}
+        schema = self._schema
         for key in given:
             if key not in schema:
                 raise DomainError(str(key), f"{self.name} has no such key. {suggest(key, [*schema, 'name', 'data'])}")
-        params: Params = {}
-        for key, parameter in schema.items():
-            value = given.get(key)
-            if value is None:
-                value = self.fixed.get(key, parameter.default)
-                value = value(params) if callable(value) else value
+        params: Params = dict.fromkeys(schema)
+        for key, (parameter, default) in schema.items():
+            if (value := given.get(key)) is None and (
+                value := default(params) if callable(default) else default
+            ) is None:
+                continue
             try:
-                params[key] = None if value is None else parameter.parse(value)
+                params[key] = parameter.parse(value)
             except ValueError as error:
                 raise DomainError(key, str(error)) from None
             if key in self.fixed and params[key] != parameter.parse(self.fixed[key]):

@@ -6,7 +6,6 @@ import operator
 import struct
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,8 +28,7 @@ _SIZED_ON_TARGET, _PER_STEP, _FLOAT_OUTPUT = 1, 2, 4
 BATCH_OVERHEAD = _BATCH.size
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """One call in the firmware's terms. It is the same in any batch, on any target."""
 
     binding: Binding

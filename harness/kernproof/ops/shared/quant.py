@@ -226,7 +226,7 @@ def _from_whole_range(
         spare = min(allowed.capacity(shift) - peak, most_bias) if noise.size else 0
         reach = allowed.bias_reach(data, name, spare)
         rows.append((allowed.multiplier(data, name, shift, span / 2 / max(peak + reach, 1)), shift, reach))
-    multiplier, shifts, reaches = np.resize(np.array(rows, np.int64), (scales, 3)).T
+    multiplier, shifts, reaches = np.array(rows, np.int64).take(np.arange(scales), axis=0, mode="wrap").T
     if case["multiplier"] is not None:
         multiplier = np.full(scales, case["multiplier"], np.int64)
     if case["shift"] is not None:

@@ -44,10 +44,11 @@ class Range(NamedTuple):
     signed: bool = True
     most_scaled: int = MAX_SCALED
 
-    def _pick(self, data: Data, name: str, by_corner: tuple[int, ...], others: tuple[int, ...]) -> int:
+    def _kind(self, data: Data, name: str, others: int = 0) -> int:
+        """The position of the corner, or else any position among the corners and so many `others`."""
         if self.corner in _CORNERS:
-            return by_corner[_CORNERS.index(self.corner)]
-        return int(data.choice(f"{name} kind", by_corner + others))
+            return _CORNERS.index(self.corner)
+        return data.integer(f"{name} kind", 0, len(_CORNERS) + others - 1)
 
     def capacity(self, shift: int) -> int:
         """The greatest value that may be scaled with this shift."""
@@ -57,22 +58,26 @@ class Range(NamedTuple):
         """One that suits values up to `largest`."""
         fitting = ((self.most_scaled << 31) // max(largest, 1)).bit_length() - 32
         top = max(MIN_SHIFT, min(fitting, MAX_WIDE_SHIFT if self.wide else MAX_SHIFT))
-        anywhere = data.integer(f"{name} shift", MIN_SHIFT, top)
-        return self._pick(data, f"{name} shift", (MIN_SHIFT, top, top, min(top, -1)), (anywhere,) * 5)
+        by_corner, kind = (MIN_SHIFT, top, top, min(top, -1)), self._kind(data, f"{name} shift", 5)
+        return by_corner[kind] if kind < len(by_corner) else data.integer(f"{name} shift", MIN_SHIFT, top)
 
     def multiplier(self, data: Data, name: str, shift: int, factor: float) -> int:
         """Half of them make the scale `factor`, if any can, so that the output is not all at its clamp."""
         fitted = max(1, min(int(factor * 2.0 ** (31 - shift)), INT32_MAX))
-        anywhere = data.integer(f"{name} multiplier", 0, INT32_MAX)
-        others = (fitted, fitted, fitted, 1 << 30, anywhere, anywhere >> data.integer(f"{name} bits", 1, 31))
-        size = self._pick(data, f"{name} multiplier", (INT32_MAX, fitted, INT32_MAX, fitted), others)
-        return size * self._pick(data, f"{name} sign", (1, 1, 1, -1), ()) if self.signed else size
+        fixed = (INT32_MAX, fitted, INT32_MAX, fitted, fitted, fitted, fitted, 1 << 30)
+        kind = self._kind(data, f"{name} multiplier", 6)
+        size = fixed[kind] if kind < len(fixed) else data.integer(f"{name} multiplier", 0, INT32_MAX)
+        if kind > len(fixed):
+            size >>= data.integer(f"{name} bits", 1, 31)
+        return size * (1, 1, 1, -1)[self._kind(data, f"{name} sign")] if self.signed else size
 
     def bias_reach(self, data: Data, name: str, spare: int) -> int:
         """How far from 0 a bias may lie: all that is `spare`, or any number of bits less."""
         spare = max(spare, 0)
-        smaller = spare >> data.integer(f"{name} bias bits", 0, spare.bit_length())
-        return self._pick(data, f"{name} bias", (spare, spare, spare, 0), (smaller,) * 4)
+        by_corner, kind = (spare, spare, spare, 0), self._kind(data, f"{name} bias", 4)
+        if kind < len(by_corner):
+            return by_corner[kind]
+        return spare >> data.integer(f"{name} bias bits", 0, spare.bit_length())
 
 
 def near_the_ends(noise: Array, reach: Array | int) -> Array:

@@ -3,7 +3,6 @@
 import itertools
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -81,7 +80,7 @@ def write_reproducer(setup: Setup, case: Case, result: Result, reported: list[Fi
     host_getters = {}
     if any(item.host_bytes is not None for item in reported):
         host_getters = builder.host_getters([kernel]).symbols
-        row = replace(row, binding=row.binding.with_host_getters(host_getters))
+        row = row._replace(binding=row.binding.with_host_getters(host_getters))
     needed = excerpts(builder, kernel, (symbol.removeprefix(HOST_PREFIX) for symbol in host_getters.values()))
     files = {
         CASE_FILE: _SIGNATURE + entry,
