@@ -11,6 +11,8 @@ _SECONDS = 1.5
 _SECONDS_WITH_DEADLINE = 0.6
 # Less does not repay the start of a worker and an emulator.
 _FEWEST_SECONDS = 0.15
+# When each worker's share of the rest is this short, it is one batch.
+_LAST_ROUND_SECONDS = 0.4
 # A batch is held in memory whole.
 _MOST_CASES = 2000
 
@@ -28,6 +30,18 @@ class Order(NamedTuple):
 
 
 Batch = list[Order]
+
+
+def _cases(orders: Iterable[Order]) -> int:
+    return sum(len(order.numbers) for order in orders)
+
+
+def _dealt(orders: Sequence[Order], hands: int) -> Iterator[Batch]:
+    """Like cards, since costly cases lie side by side."""
+    for hand in range(hands):
+        dealt = (order._replace(numbers=order.numbers[(hand + at) % hands :: hands]) for at, order in enumerate(orders))
+        if batch := [order for order in dealt if order.numbers]:
+            yield batch
 
 
 class Batcher:
@@ -53,9 +67,15 @@ class Batcher:
 
     def batches(self, orders: Sequence[Order], workers: int) -> Iterator[Batch]:
         waiting = deque(order for order in orders if order.runs)
+        # Workers that start together need no short batches to end together.
+        last_round = self._length
         while waiting and time.monotonic() < self.deadline:
             # Towards the end batches get shorter, so that the workers finish together.
-            share = max(self._seconds(waiting) / workers, _FEWEST_SECONDS)
+            share = self._seconds(waiting) / workers
+            if share < last_round * len(waiting[0].setups) and _cases(waiting) <= _MOST_CASES * workers:
+                yield from _dealt(waiting, min(workers, math.ceil(share * workers / _FEWEST_SECONDS)))
+                return
+            last_round = _LAST_ROUND_SECONDS
             time_left, cases_left = min(self._length * len(waiting[0].setups), share), _MOST_CASES
             batch: Batch = []
             while waiting and time_left > 0 and cases_left:

@@ -40,7 +40,7 @@ class Source(ABC):
 
     def seconds_per_run(self, kernel: Kernel) -> float:
         """A first guess for QEMU, which sizes batches until some have been timed."""
-        return 0.0015
+        return 0.001
 
     def identity(self) -> object:
         """What tells its cases from those of another run with the same kernels and seed."""
@@ -85,7 +85,7 @@ class GivenCases(Source):
     def seconds_per_run(self, kernel: Kernel) -> float:
         cases = (self._cases[position] for position in self._positions[kernel])
         size = statistics.fmean(sum(tensor.nbytes for tensor in case.tensors.values()) for case in cases)
-        return 4 * super().seconds_per_run(kernel) + size * _SECONDS_PER_TENSOR_BYTE
+        return 6 * super().seconds_per_run(kernel) + size * _SECONDS_PER_TENSOR_BYTE
 
     def identity(self) -> object:
         return [(case.kernel.name, case.name, case.params) for case in self._cases]
