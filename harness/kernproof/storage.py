@@ -1,5 +1,6 @@
 """Where things live on disk, and how to write them safely."""
 
+import functools
 import hashlib
 import os
 import secrets
@@ -19,8 +20,13 @@ FIRMWARE = _RESOURCES / "firmware"
 TEMPLATES = _RESOURCES / "templates"
 
 
+@functools.cache
+def _resolved(folder: str) -> Path:
+    return Path(folder).resolve()
+
+
 def cache_root() -> Path:
-    return Path(os.environ.get("KERNPROOF_CACHE") or platformdirs.user_cache_dir("kernproof")).resolve()
+    return _resolved(os.path.abspath(os.environ.get("KERNPROOF_CACHE") or platformdirs.user_cache_dir("kernproof")))
 
 
 def digest(*parts: object) -> str:

@@ -125,6 +125,7 @@ class Builder:
             self._obstacles[kernel] = found
         return self._obstacles[kernel]
 
+    @functools.cache  # noqa: B019
     def has(self, kernel: Kernel) -> bool:
         return self._declares(kernel) and not ((obstacle := self.obstacle(kernel)) and obstacle.is_toolchains)
 
@@ -183,6 +184,7 @@ class Builder:
             getter_flaws(kernel, library, api, [getter.name for getter in self.binding(kernel).getters], defined)
         )
 
+    @functools.cache  # noqa: B019
     def code_identity(self, kernel: Kernel) -> str | None:
         """Equal for builds that call the kernel alike and link the same code for it. None if that cannot be told."""
         if not self.can_call(kernel):

@@ -16,9 +16,10 @@ class Flaw(NamedTuple):
 
 def _getters_in_comment(library: Library, function: str) -> list[str]:
     """Those that are named in the comment above a function's declaration."""
-    commented = re.compile(rf"/\*((?:(?!\*/).)*)\*/[\w\s*]*\b{function}\s*\(", re.DOTALL)
-    found = (commented.search((library.root / name).read_text(errors="replace")) for name in library.headers)
-    return sorted({name for match in found if match for name in re.findall(r"\b[a-z]\w*_buffer_size\w*", match[1])})
+    texts = ((library.root / name).read_text(errors="replace") for name in library.headers)
+    found = filter(None, (re.search(rf"\*/[\w\s*]*\b{function}\s*\(", text) for text in texts))
+    comments = (match.string[: match.start()].rpartition("*/")[2].partition("/*")[2] for match in found)
+    return sorted({name for comment in comments for name in re.findall(r"\b[a-z]\w*_buffer_size\w*", comment)})
 
 
 def _structs(kernel: Kernel, api: Api, function: str) -> set[str]:

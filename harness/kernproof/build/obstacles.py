@@ -1,7 +1,8 @@
 """Why one of CMSIS-NN's float kernels cannot be built, so that the others still can."""
 
+import functools
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,7 +24,8 @@ class Obstacle:
     is_toolchains: bool
 
 
-def provided(build: Build, names: Collection[str]) -> set[str]:
+@functools.cache
+def provided(build: Build, names: frozenset[str]) -> set[str]:
     """Those that the C library and the compiler's own library define."""
     flags = [
         *build.link_flags,

@@ -28,6 +28,7 @@ class CallGraph:
             old: new for name in wrapped for old, new in ((name, f"__wrap_{name}"), (f"__real_{name}", name))
         }
         self._objects = objects
+        self.reach = functools.cache(self._reach)
         self._contents = list(map(contents_of, objects))
         # Each global symbol, with the position of the object that defines it.
         self.definers: dict[str, int] = {}
@@ -37,11 +38,12 @@ class CallGraph:
                     self.definers[name] = position
 
     @functools.cached_property
-    def undefined(self) -> set[str]:
+    def undefined(self) -> frozenset[str]:
         sections = (section for contents in self._contents for section in contents.sections.values())
-        return {use for section in sections for use in section.uses if isinstance(use, str)} - self.definers.keys()
+        named = frozenset(use for section in sections for use in section.uses if isinstance(use, str))
+        return named.difference(self.definers)
 
-    def reach(self, symbol: str) -> Reach | None:
+    def _reach(self, symbol: str) -> Reach | None:
         """None if no object defines `symbol`, as with a function that lives in a header."""
         return self.reach_of_all([symbol]) if symbol in self.definers else None
 

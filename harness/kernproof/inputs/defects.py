@@ -1,5 +1,7 @@
 """Known-defect files."""
 
+import functools
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -99,16 +101,23 @@ def _joined(entry: Entry, defect: Defect, defects: Mapping[str, Defect]) -> Defe
     return replace(defect, defect_class=first.defect_class)
 
 
+@functools.cache
+def _built_in() -> list[tuple[Entry, Defect]]:
+    entries = (entry for path in sorted(BUILT_IN.glob("*.yaml")) for entry in read_entries(path))
+    return [(entry, _defect(entry, built_in(), BUILT_IN, thorough=False)) for entry in entries]
+
+
 def read_defects(catalogue: Catalogue, extra_files: Sequence[Path] = ()) -> list[Defect]:
     """The built-in entries, and then the user's, whose names are checked too."""
     defects: dict[str, Defect] = {}
     entries = []
-    for path in (*sorted(BUILT_IN.glob("*.yaml")), *extra_files):
-        for entry in read_entries(path):
-            defect = _defect(
-                entry, catalogue if path in extra_files else built_in(), path.parent, thorough=path in extra_files
-            )
-            if defects.setdefault(defect.id, defect) is not defect:
-                raise entry.error("id", f"another entry is called '{defect.id}'. Choose another id.")
-            entries.append(entry)
+    own = (
+        (entry, _defect(entry, catalogue, path.parent, thorough=True))
+        for path in extra_files
+        for entry in read_entries(path)
+    )
+    for entry, defect in itertools.chain(_built_in(), own):
+        if defects.setdefault(defect.id, defect) is not defect:
+            raise entry.error("id", f"another entry is called '{defect.id}'. Choose another id.")
+        entries.append(entry)
     return [_joined(entry, defect, defects) for entry, defect in zip(entries, defects.values(), strict=True)]

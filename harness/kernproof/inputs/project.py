@@ -10,23 +10,22 @@ from typing import Any
 from kernproof.errors import KernproofError
 from kernproof.inputs.entry import Entry
 from kernproof.inputs.project_keys import OwnCode, Setting, project_type, settings_by_key
-from kernproof.inputs.text import read_text
+from kernproof.inputs.text import read_bytes, read_text
 from kernproof.inputs.toml import parse_toml
 from kernproof.spec.flags import portable_flags, words_of
 
 OWN_KERNEL_KEYS = OwnCode.__struct_fields__
-_HAS_SETTINGS = re.compile(r"""^[ \t\[]*(?:tool\s*\.\s*)?["']?kernproof["']?\s*[].=]""", re.MULTILINE)
+_MAY_HAVE_SETTINGS = re.compile(rb"tool\W+kernproof|\[\W*tool\W*\]")
 _URL = re.compile(r"\w+://|[\w.-]+@[\w.-]+:")
 
 
 def _table(path: Path) -> Entry | None:
-    text = read_text(path)
     if path.name != "pyproject.toml":
-        return parse_toml(text, str(path))
-    # A pyproject.toml that is not about us may be broken without that being our business.
-    if not _HAS_SETTINGS.search(text):
+        return parse_toml(read_text(path), str(path))
+    # A pyproject.toml that is not about us may be broken, or not be text, without that being our business.
+    if not _MAY_HAVE_SETTINGS.search(read_bytes(path).replace(b"\0", b"")):
         return None
-    tools = parse_toml(text, str(path)).table("tool", "[tool.kernproof]")
+    tools = parse_toml(read_text(path), str(path)).table("tool", "[tool.kernproof]")
     return tools.table("kernproof", "[tool.kernproof]") if "kernproof" in tools else None
 
 

@@ -38,9 +38,14 @@ def as_text(content: str | bytes, source: str) -> str:
     return text
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
+    """No more than shows that a file is too large."""
     try:
         with path.open("rb") as file:
-            return as_text(file.read(MAX_FILE_BYTES + 1), str(path))
+            return file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise KernproofError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+
+
+def read_text(path: Path) -> str:
+    return as_text(read_bytes(path), str(path))

@@ -25,10 +25,9 @@ def _is_copy_of_snapshot(library: Library) -> bool:
         return False
     snapshot, names = open_cmsis_nn(None), library.source_files()
     shared = set(names) & set(snapshot.source_files())
+    pairs = (((library.root / name).read_bytes(), (snapshot.root / name).read_bytes()) for name in shared)
     # Line ends may have been converted on the way.
-    unchanged = (
-        (library.root / name).read_bytes().split() == (snapshot.root / name).read_bytes().split() for name in shared
-    )
+    unchanged = (one == other or one.split() == other.split() for one, other in pairs)
     return sum(unchanged) >= _UNCHANGED_SHARE * len(names)
 
 

@@ -1,6 +1,5 @@
 """Parses C declarations into the types, prototypes and constants of an API."""
 
-import functools
 import operator
 import re
 from collections.abc import Callable
@@ -100,7 +99,6 @@ class _Reader:
         return CType(spelling, f"{'u' if 'unsigned' in words or spelling == 'char' else ''}int{bits}")
 
 
-@functools.cache
 def parse_declarations(
     declarations: tuple[str, ...], defines: frozenset[str] = frozenset(), revision: tuple[int, ...] = ()
 ) -> Api:

@@ -1,14 +1,18 @@
 """Reads a library's declarations from its own headers, preprocessed by the build's compiler."""
 
+import functools
 import os
 import re
+from pathlib import Path
+
+import msgspec
 
 from kernproof.build.compiler import Build
 from kernproof.build.objects import Derivation
-from kernproof.build.program.declarations import parse_declarations
 from kernproof.errors import KernproofError
 from kernproof.spec.api import Api
 from kernproof.spec.library import Library
+from kernproof.storage import PACKAGE, cached, digest
 
 _ENTERED = re.compile(r'^# 1 "(.*)" 1', re.MULTILINE)
 _PARENTHESES = r"\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)"
@@ -69,9 +73,22 @@ def _declarations(text: str) -> list[str]:
     return found
 
 
+@functools.cache
+def _api(declarations: tuple[str, ...], defines: frozenset[str], revision: tuple[int, ...]) -> Api:
+    def parse(draft: Path) -> None:
+        # Here, since most runs find their header in the cache.
+        from kernproof.build.program.declarations import parse_declarations
+
+        draft.write_bytes(msgspec.json.encode(parse_declarations(declarations, defines, revision)))
+
+    code = [(PACKAGE / name).read_bytes() for name in ("spec/api.py", "build/program/declarations.py")]
+    entry = cached("headers", digest(*code, declarations, sorted(defines), revision), parse)
+    return msgspec.json.decode(entry.read_bytes(), type=Api)
+
+
 def parse_headers(texts: list[str], defines: tuple[str, ...], revision: tuple[int, ...] = ()) -> Api:
     declarations = dict.fromkeys(item for text in texts for item in _declarations(_own_text(text)))
-    return parse_declarations(tuple(declarations), frozenset(define.partition("=")[0] for define in defines), revision)
+    return _api(tuple(declarations), frozenset(define.partition("=")[0] for define in defines), revision)
 
 
 def require_macro(texts: list[str], macro: str, build: Build) -> None:
