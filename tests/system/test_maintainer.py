@@ -2,9 +2,15 @@
 
 import re
 import subprocess
+from dataclasses import replace
 
 import pytest
 
+from kernproof.engine.executor import Executor
+from kernproof.engine.settings import Settings
+from kernproof.engine.sources import Suite
+from kernproof.tasks.diff import old_run
+from kernproof.tasks.diff.plans import plan_both
 from support import BROKEN_PLUGIN, edited_snapshot, kernproof, read_results
 
 POOLS = ("--kernel", "arm_*pool_s8", "--target", "cortex-m4")
@@ -45,6 +51,27 @@ def test_diff_runs_only_what_differs_and_names_the_commit_that_broke_it(reposito
         commits = text.partition("First commit of each regression")[2].strip().partition("\n\n")[0]
         assert set(re.findall(r"\b[0-9a-f]{10} (\w+ \w+)", commits)) == {"Tidy the"}
     assert (git(repository, "status", "--porcelain"), git(repository, "reflog")) == before
+
+
+def test_old_is_run_again_only_when_its_results_could_differ(repository, tmp_path, monkeypatch):
+    monkeypatch.setattr(old_run, "cache_root", lambda: tmp_path)
+    settings = Settings(kernels=("arm_max_pool_s8",), targets=("cortex-m4",))
+
+    def run(old, **changes):
+        plan = plan_both(replace(settings, **changes), f"{repository}@{old}", f"{repository}@start").old
+        executor = Executor(plan)
+        record = old_run.run_old(executor, Suite(plan.settings.seed))
+        # A runner names its core once it has run something.
+        return record, any(runner.core for runner in executor.runners.values())
+
+    (first, ran), (second, ran_again) = run("HEAD"), run("HEAD")
+    assert (ran, ran_again, first.counts["fail"] > 0) == (True, False, True)
+    assert (second.results, second.run.runners) == (first.results, first.run.runners)
+    assert run("HEAD", seed=1)[1]
+    assert run("HEAD", opts=("O1",))[1]
+    for entry in tmp_path.glob("results/*.json"):
+        entry.write_text("")
+    assert run("HEAD")[0].results == first.results
 
 
 def test_diff_of_a_comment_runs_nothing_and_is_no_regression(repository, tmp_path):

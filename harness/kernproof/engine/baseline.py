@@ -28,9 +28,9 @@ class Baseline:
             and ours.setup.builder.reach(defect.case.kernel)
         ]
         theirs.try_defects(touched)
-        had = [defect for defect in touched if defect in theirs.evidence.live]
+        had = [defect for defect in touched if defect.id in theirs.evidence.live]
         ours.try_defects(had)
-        return [defect for defect in had if defect in ours.evidence.absent]
+        return [defect for defect in had if defect.id in ours.evidence.absent]
 
     def _again(self, subject: Encoded) -> Encoded | Unfit:
         kernel, builder = subject.case.kernel, self._unedited.setup.builder
@@ -41,15 +41,20 @@ class Baseline:
         """Of the edited library."""
         judged = self._edited.judge(subjects)
         # A defect that is mended in one kernel may live on in another.
-        results = self._edited.conclude(judged, given=given, inherited=set(self.mended(suspected(judged))))
+        inherited = {defect.id for defect in self.mended(suspected(judged))}
+        results = self._edited.conclude(judged, given=given, inherited=inherited)
+        earlier: dict[int, Result] = {}
         again: dict[int, Encoded | Unfit] = {}
         for position, (subject, result) in enumerate(zip(subjects, results, strict=True)):
             if is_explained(result) and isinstance(subject, Encoded):
                 if self._edited.setup.has_same_code(self._unedited.setup, subject.case.kernel):
                     results[position] = replace(result, compared=True)
+                elif known := self._unedited.setup.results.get(repr(subject.entry)):
+                    earlier[position] = known
                 else:
                     again[position] = self._again(subject)
-        for position, unedited in zip(again, self._unedited.results(list(again.values())), strict=True):
+        earlier.update(zip(again, self._unedited.results(list(again.values())), strict=True))
+        for position, unedited in earlier.items():
             names = defects_behind(unedited) | defects_behind(results[position])
             mended = self.mended(defect for defect in self._edited.setup.defects if defect.id in names)
             results[position] = held_against(results[position], unedited, {defect.id for defect in mended})

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -61,15 +62,20 @@ def _content_hash(library: Library) -> str:
     return digest([digest(path.read_bytes()) for path in files if path.is_file()])
 
 
+def _mended(executor: Executor, setup: Setup) -> dict[str, str]:
+    """The titles of the defects that the baseline has and this build has not, by their ids."""
+    baseline, plan = executor.baseline(setup), executor.plan
+    relevant = (
+        defect
+        for defect in plan.defects
+        if setup.build.path in defect.paths and any(matches(kernel.name, defect.kernels) for kernel in plan.kernels)
+    )
+    return {defect.id: defect.title for defect in (baseline.mended(relevant) if baseline else ())}
+
+
 def describe_build(executor: Executor, setup: Setup, *, built: bool = True) -> BuildInfo:
     """The size of each kernel's code, and what is mended, are known only once it is `built`."""
     plan, settings, build = executor.plan, executor.plan.settings, setup.build
-    baseline = executor.baseline(setup)
-    relevant = [
-        defect
-        for defect in (plan.defects if built else ())
-        if build.path in defect.paths and any(matches(kernel.name, defect.kernels) for kernel in plan.kernels)
-    ]
     alone = replace(
         settings,
         targets=(build.target.name,),
@@ -87,7 +93,7 @@ def describe_build(executor: Executor, setup: Setup, *, built: bool = True) -> B
         flags=() if build.extra.prebuilt else build.flags,
         arguments=tuple(as_arguments(alone, _SHAPING)),
         code_bytes=setup.builder.code_bytes(plan.kernels) if built else None,
-        mended={defect.id: defect.title for defect in (baseline.mended(relevant) if baseline else ())} or None,
+        mended=(_mended(executor, setup) or None) if built else None,
         workarounds=setup.builder.workarounds.covered if setup.builder.workarounds else None,
     )
 
@@ -103,6 +109,9 @@ def describe(executor: Executor, source: Source | None = None, *, built: bool = 
     plan = executor.plan
     settings, sharded = plan.settings, plan.shard.total > 1
     baseline = None if plan.baseline is plan.libraries else plan.baseline
+    if baseline and built:
+        # On all cores. The executor keeps what the defects' cases showed.
+        list(executor.each("Trying the known defects", partial(_mended, executor), plan.setups, lambda setup: setup))
     others = dict.fromkeys(plan.libraries.of(kernel) for kernel in plan.kernels if kernel.library != CMSIS_NN)
     return Run(
         kernproof=version("kernproof"),

@@ -48,11 +48,12 @@ class Dump(NamedTuple):
 
 
 class _News(NamedTuple):
-    """What a worker has learnt of its runners."""
+    """What a worker has learnt of its runners and builds."""
 
     runners: dict[str, RunnerInfo]
     lost: dict[str, str]
     dumps: list[Dump]
+    evidence: list[Evidence]
 
 
 class Executor:
@@ -61,6 +62,7 @@ class Executor:
     def __init__(self, plan: Plan, jobs: int = 1, *, quiet: bool = True) -> None:
         self.plan, self._jobs, self._quiet = plan, jobs, quiet
         self._pipelines: dict[Setup, Pipeline] = {}
+        self._with_baselines = [*plan.setups, *filter(None, (setup.baseline for setup in plan.setups))]
         self._used: set[Setup] = set()
         self._has_boards = any(setup.runner.exclusive for setup in plan.setups)
         # By their keys: what the runners have said of themselves, and why some were given up.
@@ -196,14 +198,28 @@ class Executor:
     def _spread(
         self, work: Callable[[Task], Answer], lanes: Sequence[Iterable[Task]]
     ) -> Generator[tuple[Task, Answer], None, None]:
+        def informed_work(task_and_evidence: tuple[Task, list[Evidence]]) -> tuple[Task, Answer, _News]:
+            task, evidence = task_and_evidence
+            self._learn(evidence)
+            return task, work(task), self._news()
+
         self._take(self._news())
-        with closing(spread(lambda task: (task, work(task), self._news()), lanes, self._width)) as answers:
+        # A defect that one worker has tried need not be tried by the next.
+        informed = [((task, self._evidence()) for task in lane) for lane in lanes]
+        with closing(spread(informed_work, informed, self._width)) as answers:
             for task, answer, news in answers:
                 self._take(news)
                 yield task, answer
 
+    def _evidence(self) -> list[Evidence]:
+        return [self.pipeline(setup).evidence for setup in self._with_baselines]
+
+    def _learn(self, evidence: Sequence[Evidence]) -> None:
+        for setup, more in zip(self._with_baselines, evidence, strict=True):
+            self.pipeline(setup).evidence |= more
+
     def _news(self) -> _News:
-        news = _News({}, {}, [])
+        news = _News({}, {}, [], self._evidence())
         for at, setup in enumerate(self.plan.setups):
             if setup in self._used:
                 pipeline = self.pipeline(setup)
@@ -219,6 +235,7 @@ class Executor:
         self.runners |= {key: runner for key, runner in news.runners.items() if runner.core}
         self.lost = news.lost | self.lost
         self.dumps += news.dumps
+        self._learn(news.evidence)
 
     def _results(self, subjects: Sequence[Encoded | Unfit], setup: Setup, given: bool) -> list[Result]:
         self._used.add(setup)

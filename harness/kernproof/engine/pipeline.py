@@ -25,8 +25,8 @@ from kernproof.results.run import RunnerInfo
 from kernproof.spec.call import Call, Output
 from kernproof.spec.operator import Case, Kernel
 from kernproof.verdict.context import Context, Program, Verdict
-from kernproof.verdict.defects import Defect
-from kernproof.verdict.excuse import Suspects, excuse
+from kernproof.verdict.defects import Defect, describing
+from kernproof.verdict.excuse import Evidence, Suspects, excuse
 from kernproof.verdict.judge import active_detectors, blind_detectors, judge
 
 
@@ -105,6 +105,7 @@ class Pipeline:
         self.setup, self._strict, self._profile = setup, strict, profile
         self._driver = Driver(setup.runner)
         self._image_for = functools.cache(setup.image_for)
+        self._defects_of = functools.cache(setup.defects_of)
         self.evidence = setup.evidence
         # What the setup's last call has sent, after the cases of each kernel.
         self.dumps: list[tuple[str, bytes]] = []
@@ -126,7 +127,7 @@ class Pipeline:
     def results(self, subjects: Sequence[Encoded | Unfit], *, given: bool = False) -> list[Result]:
         return self.conclude(self.judge(subjects), given=given)
 
-    def conclude(self, judged: Sequence[Judged], *, given: bool, inherited: Set[Defect] = frozenset()) -> list[Result]:
+    def conclude(self, judged: Sequence[Judged], *, given: bool, inherited: Set[str] = frozenset()) -> list[Result]:
         """Excuses and records. The `inherited` defects count as live for a finding that no other explains."""
         self.try_defects(suspected(judged))
         evidence = replace(self.evidence, inherited=inherited)
@@ -194,23 +195,22 @@ class Pipeline:
         return verdict._replace(outcome="fail", findings=(*verdict.findings, *findings))
 
     def _suspects(self, subject: Encoded, verdict: Verdict) -> Suspects:
-        case, setup, build = subject.case, self.setup, self.setup.build
+        case, builder = subject.case, self.setup.builder
         facts = subject.call.facts | {
-            "compiler": build.compiler.name,
-            "revision": setup.builder.api(case.kernel).revision,
+            "kernel": case.kernel.name,
+            "path": builder.build.path,
+            "compiler": builder.build.compiler.name,
+            "revision": builder.api(case.kernel).revision,
         }
-        return [
-            [defect for defect in setup.defects if defect.describes(case, facts, build.path, finding)]
-            for finding in verdict.findings
-        ]
+        return [describing(self._defects_of(case.kernel), case.params | facts, item) for item in verdict.findings]
 
     def try_defects(self, defects: Iterable[Defect]) -> None:
         """Runs the case of each entry that is suspected for the first time, to see whether this build has it."""
-        new = [defect for defect in dict.fromkeys(defects) if defect not in self.evidence]
+        new = [defect for defect in dict.fromkeys(defects) if defect.id not in self.evidence]
         for defect, judged in zip(new, self.judge([encode(defect.case, self.setup) for defect in new]), strict=True):
             unsupported = isinstance(judged.subject, Unfit) and judged.subject.unsupported
             verdict = Verdict("pass") if unsupported else judged.verdict
-            self.evidence = self.evidence.plus(defect, verdict, judged.suspects)
+            self.evidence |= Evidence.of(defect, verdict, judged.suspects)
 
     def _profile_of(self, subject: Encoded | Unfit) -> tuple[FunctionProfile, ...]:
         assert isinstance(subject, Encoded)

@@ -1,12 +1,14 @@
 """One build on one runner, and the images that it runs."""
 
 import functools
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from kernproof.build.builder import Builder
 from kernproof.build.compiler import Build
 from kernproof.build.program.image import Image
 from kernproof.devices.runner import Runner
+from kernproof.results.result import Result
 from kernproof.spec.library import Library
 from kernproof.spec.operator import Kernel
 from kernproof.verdict.defects import Defect
@@ -27,10 +29,16 @@ class Setup:
     baseline: "Setup | None" = None
     # What is known of those entries already.
     evidence: Evidence = field(default_factory=Evidence)
+    # For a baseline: what it has given already, by the `repr` of each case.
+    results: Mapping[str, Result] = field(default_factory=dict)
 
     @property
     def build(self) -> Build:
         return self.builder.build
+
+    def defects_of(self, kernel: Kernel) -> list[Defect]:
+        revision = self.builder.api(kernel).revision
+        return [defect for defect in self.defects if defect.concerns(kernel, self.build.path, revision)]
 
     @functools.cached_property
     def _callable(self) -> list[Kernel]:
@@ -47,7 +55,6 @@ class Setup:
             kernels = kernels[:middle] if kernel in kernels[:middle] else kernels[middle:]
         return self._image(kernels)
 
-    @functools.cache  # noqa: B019
     def has_same_code(self, other: "Setup", kernel: Kernel) -> bool:
         """If so, whatever the kernel does on the one it does on the other."""
         if self.builder is other.builder:

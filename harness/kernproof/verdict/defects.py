@@ -1,7 +1,7 @@
 """Known defects: which findings an entry describes."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from kernproof.results.finding import Finding
 from kernproof.results.run import DefectInfo
 from kernproof.spec.catalogue import matches
 from kernproof.spec.library import Library
-from kernproof.spec.operator import Case
+from kernproof.spec.operator import Case, Kernel
 from kernproof.verdict.releases import is_known_free
 
 # What a predicate may ask about a finding. Each is None where the finding has no such detail.
@@ -73,25 +73,29 @@ class Defect:
     # Then it is about the library alone, whatever a user's kernels are called, and its `releases` were all tried.
     built_in: bool = False
 
-    def describes(self, case: Case, facts: Mapping[str, Any], path: str, finding: Finding) -> bool:
-        if finding.kind not in self.kinds or path not in self.paths or not matches(case.kernel.name, self.kernels):
+    def concerns(self, kernel: Kernel, path: str, revision: tuple[int, ...]) -> bool:
+        if path not in self.paths or not matches(kernel.name, self.kernels):
             return False
-        if self.built_in and (
-            isinstance(case.kernel.library, Library) or is_known_free(facts["revision"], self.releases)
-        ):
+        if self.built_in and (isinstance(kernel.library, Library) or is_known_free(revision, self.releases)):
             return False
         # Integer and float kernels share no code and few facts, whatever a glob such as arm_convolve_* takes in.
-        if bool(case.kernel.option) != bool(self.case.kernel.option):
-            return False
-        details = {name: None if (value := getattr(finding, name)) is UNSET else value for name in FINDING_NAMES}
-        details["memory"] = finding.memory and list(finding.memory)
+        return bool(kernel.option) == bool(self.case.kernel.option)
+
+    def holds(self, values: Mapping[str, Any]) -> bool:
         try:
-            return self.when.holds({**case.params, **facts, **details, "kernel": case.kernel.name, "path": path})
+            return self.when.holds(values)
         except TypeError:
             # It compared a detail that this finding lacks, so it is about some other finding.
             return False
         except (simpleeval.InvalidExpression, LookupError, ArithmeticError) as error:
-            raise KernproofError(f"The `when` of known defect {self.id} fails on {case.kernel.name}: {error}") from None
+            raise KernproofError(f"The `when` of known defect {self.id} fails on {values['kernel']}: {error}") from None
 
     def summary(self) -> DefectInfo:
         return DefectInfo(self.title, self.kinds[0], self.cause, self.workaround, self.defect_class, self.same_cause_as)
+
+
+def describing(defects: Iterable[Defect], facts: Mapping[str, Any], finding: Finding) -> list[Defect]:
+    """`facts` are those of the case and of the build."""
+    details = {name: None if (value := getattr(finding, name)) is UNSET else value for name in FINDING_NAMES}
+    values = {**facts, **details, "memory": finding.memory and list(finding.memory)}
+    return [defect for defect in defects if finding.kind in defect.kinds and defect.holds(values)]

@@ -14,42 +14,50 @@ Suspects = Sequence[Sequence[Defect]]
 
 @dataclass(frozen=True)
 class Evidence:
-    """What the entries' own cases showed on one build."""
+    """What the entries' own cases showed on one build, by their ids."""
 
-    live: Set[Defect] = frozenset()
-    absent: Set[Defect] = frozenset()
+    live: frozenset[str] = frozenset()
+    absent: frozenset[str] = frozenset()
     # With the reason that the case did not run: a board was too small, or was lost.
-    untried: Mapping[Defect, str] = field(default_factory=dict)
+    untried: Mapping[str, str] = field(default_factory=dict)
     # Not live by their own case, but live on the baseline, against which the run will be held.
-    inherited: Set[Defect] = frozenset()
+    inherited: Set[str] = frozenset()
 
-    def __contains__(self, defect: Defect) -> bool:
-        return defect in self.live or defect in self.absent or defect in self.untried
+    def __contains__(self, name: str) -> bool:
+        return name in self.live or name in self.absent or name in self.untried
 
-    def plus(self, defect: Defect, verdict: Verdict, suspects: Suspects) -> "Evidence":
+    def __or__(self, other: "Evidence") -> "Evidence":
+        return Evidence(self.live | other.live, self.absent | other.absent, {**self.untried, **other.untried})
+
+    def about(self, names: Set[str]) -> "Evidence":
+        """What is certain of these entries."""
+        return Evidence(self.live & names, self.absent & names)
+
+    @classmethod
+    def of(cls, defect: Defect, verdict: Verdict, suspects: Suspects) -> "Evidence":
         """`verdict` is that of the entry's own case."""
         findings = zip(verdict.findings, suspects, strict=True)
         if any(item.kind == defect.kinds[0] and defect in entries for item, entries in findings):
-            return Evidence({*self.live, defect}, self.absent, self.untried)
+            return cls(live=frozenset([defect.id]))
         if verdict.outcome in ("skipped", "error"):
-            return Evidence(self.live, self.absent, {**self.untried, defect: str(verdict.reason)})
-        return Evidence(self.live, {*self.absent, defect}, self.untried)
+            return cls(untried={defect.id: str(verdict.reason)})
+        return cls(absent=frozenset([defect.id]))
 
 
 def excuse(verdict: Verdict, suspects: Suspects, evidence: Evidence, *, strict: bool, given: bool) -> Verdict:
     """Names the live defect behind each finding. In a case that the user has `given`, only an over-read is excused."""
     findings, excused, doubt = [], not strict, None
     for item, entries in zip(verdict.findings, suspects, strict=True):
-        live = [entry for entry in entries if entry in evidence.live]
-        live = live or [entry for entry in entries if entry in evidence.inherited]
+        live = [entry for entry in entries if entry.id in evidence.live]
+        live = live or [entry for entry in entries if entry.id in evidence.inherited]
         defect, also = next(iter(live), None), tuple(entry.id for entry in live[1:])
         findings.append(replace(item, defect=defect.id, also_defects=also) if defect else item)
-        if not defect and (defect := next((entry for entry in entries if entry in evidence.untried), None)):
+        if not defect and (defect := next((entry for entry in entries if entry.id in evidence.untried), None)):
             doubt = defect
         excused &= defect is not None and (defect.kinds == ("over-read",) or not given)
     verdict = verdict._replace(findings=tuple(findings))
     if excused and doubt:
-        reason = f"This may be the known defect {doubt.id}, whose own case did not run: {evidence.untried[doubt]}"
+        reason = f"This may be the known defect {doubt.id}, whose own case did not run: {evidence.untried[doubt.id]}"
         return verdict._replace(outcome="error", reason=reason)
     if excused:
         # With a reason, the case ran out of room before all its values were checked.

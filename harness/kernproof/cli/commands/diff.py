@@ -7,7 +7,7 @@ import click
 from kernproof.cli import completion
 from kernproof.cli.comparing import comparison_options, show_comparison
 from kernproof.cli.help import GroupedCommand
-from kernproof.cli.shared import executing, firmware_options
+from kernproof.cli.shared import firmware_options
 from kernproof.engine.executor import Executor
 from kernproof.engine.interrupts import uninterrupted
 from kernproof.engine.recorder import Recorder
@@ -16,9 +16,10 @@ from kernproof.engine.sources import Suite
 from kernproof.errors import KernproofError
 from kernproof.reports.comparison import Comparison
 from kernproof.reports.comparison_text import Additions
-from kernproof.reports.folder import write_folder
+from kernproof.reports.folder import claim, write_folder
 from kernproof.reports.text import counted
 from kernproof.tasks.diff.bisect import bisect, read_history
+from kernproof.tasks.diff.old_run import run_old
 from kernproof.tasks.diff.plans import plan_both
 
 MARKDOWN = "diff.md"
@@ -43,23 +44,24 @@ def command(
     settings = settings_from(options, channel="semihosting")
     history = read_history(old, new) if bisects else None
     plans, suite = plan_both(settings, old, new), Suite(settings.seed)
-    with executing(plans.new, jobs, out) as executor:
+    with claim(out):
         with Executor(plans.old, jobs, quiet=False) as earlier:
-            earlier.build()
-            before = Recorder(earlier, suite)
-            before.run_all()
-        after, complete = Recorder(executor, suite), False
-        after.not_checked += plans.left_out
-        try:
-            after.run_all()
-            complete = not executor.lost
-        finally:
-            with uninterrupted():
-                (out / MARKDOWN).unlink(missing_ok=True)
-                write_folder(record := after.record(complete=complete), out)
-        comparison = Comparison(before.record(complete=True), record, threshold)
+            # NEW is built first, being the likelier to fail.
+            earlier.build([*plans.new.setups, *plans.old.setups])
+            before = run_old(earlier, suite)
+        with Executor(plans.new_after(earlier, before.results), jobs, quiet=False) as executor:
+            after, complete = Recorder(executor, suite), False
+            after.not_checked += plans.left_out
+            try:
+                after.run_all()
+                complete = not executor.lost
+            finally:
+                with uninterrupted():
+                    (out / MARKDOWN).unlink(missing_ok=True)
+                    write_folder(record := after.record(complete=complete), out)
+            comparison = Comparison(before, record, threshold)
+            culprits = sorted(bisect(executor, old, history, comparison)) if history else []
         pairs = counted(plans.differing + len(plans.left_out), "pair")
         note = f"Of {pairs} of kernel and build, {len(plans.left_out):,} have the same code and were left out."
-        culprits = sorted(bisect(executor, old, history, comparison)) if history else []
         additions = Additions("diff", (note,), culprits)
         return show_comparison(comparison, additions, [out / MARKDOWN, *filter(None, [markdown])])

@@ -1,13 +1,16 @@
 """Two plans that differ in their library alone, cut down to the kernels whose code differs."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from kernproof.build.libraries.selection import needs_cmsis_nn
+from kernproof.engine.executor import Executor
 from kernproof.engine.plan import Plan, catalogue_of, make_plan
 from kernproof.engine.progress import Progress
 from kernproof.engine.settings import Settings, with_library
 from kernproof.errors import KernproofError
+from kernproof.results.result import Result
 from kernproof.results.run import SAME_CODE, NotChecked
 from kernproof.spec.operator import Kernel
 
@@ -22,12 +25,23 @@ class Plans(NamedTuple):
     def differing(self) -> int:
         return sum(len(setup.kernels) for setup in self.new.setups)
 
+    def new_after(self, executor: Executor, results: Iterable[Result]) -> Plan:
+        """`executor` has run OLD, which is NEW's baseline, so none of that is run again."""
+        by_setup: dict[tuple[str, str], dict[str, Result]] = {}
+        for result in results:
+            by_setup.setdefault((result.build, result.runner), {})[repr(result.case)] = result
+        setups = []
+        for old, new in zip(self.old.setups, self.new.setups, strict=True):
+            evidence, given = executor.pipeline(old).evidence, by_setup.get((old.build.key, old.runner.key), {})
+            tried = (defect for defect in old.defects if defect.id in evidence)
+            shared = evidence.about({defect.id for defect in tried if new.has_same_code(old, defect.case.kernel)})
+            baseline = replace(old, baseline=None, evidence=evidence, results=given)
+            setups.append(replace(new, baseline=baseline, evidence=shared))
+        return replace(self.new, setups=tuple(setups))
+
 
 def _narrowed(plan: Plan, chosen: list[tuple[Kernel, ...]]) -> Plan:
-    setups = (
-        replace(setup, kernels=kernels, baseline=setup.baseline and replace(setup.baseline, kernels=kernels))
-        for setup, kernels in zip(plan.setups, chosen, strict=True)
-    )
+    setups = (replace(setup, kernels=kernels) for setup, kernels in zip(plan.setups, chosen, strict=True))
     kernels = tuple(kernel for kernel in plan.kernels if any(kernel in some for some in chosen))
     return replace(plan, kernels=kernels, whole_library=False, setups=tuple(setups))
 

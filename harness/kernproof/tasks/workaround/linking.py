@@ -48,12 +48,12 @@ class Survey:
         )
         setups = tuple(replace(setup, defects=covered, evidence=Evidence()) for setup in linked.setups)
         evidence = _evidence(replace(linked, defects=covered, setups=setups), jobs)
-        return [defect.id for defect in covered if any(defect in seen.live for seen in evidence.values())]
+        return [defect.id for defect in covered if any(defect.id in seen.live for seen in evidence.values())]
 
 
 def _showing(defect: Defect, evidence: Mapping[Setup, Evidence]) -> list[Setup]:
     """A defect whose case a small board has no room for may well be there."""
-    return [setup for setup, seen in evidence.items() if defect in seen.live or defect in seen.untried]
+    return [setup for setup, seen in evidence.items() if defect.id in seen.live or defect.id in seen.untried]
 
 
 def _evidence(plan: Plan, jobs: int) -> dict[Setup, Evidence]:
@@ -62,21 +62,12 @@ def _evidence(plan: Plan, jobs: int) -> dict[Setup, Evidence]:
     trials = tuple(replace(setup, kernels=kernels, last_call=None) for setup in plan.setups)
     with Executor(replace(plan, kernels=kernels, setups=trials), jobs, quiet=False) as executor:
 
-        def find(trial: Setup) -> tuple[list[str], dict[str, str]]:
-            seen = executor.try_defects([defect for defect in defects if trial.build.path in defect.paths], trial)
-            return [defect.id for defect in seen.live], {defect.id: why for defect, why in seen.untried.items()}
+        def find(trial: Setup) -> Evidence:
+            return executor.try_defects([defect for defect in defects if trial.build.path in defect.paths], trial)
 
         executor.build()
-        answers = dict(executor.each("Trying the known defects", find, trials, lambda trial: trial))
-    by_id = {defect.id: defect for defect in defects}
-    return {
-        setup: Evidence(
-            live={by_id[name] for name in live},
-            absent={defect for defect in defects if defect.id not in (*live, *untried)},
-            untried={by_id[name]: why for name, why in untried.items()},
-        )
-        for setup, (live, untried) in zip(plan.setups, map(answers.__getitem__, trials), strict=True)
-    }
+        found = dict(executor.each("Trying the known defects", find, trials, lambda trial: trial))
+    return {setup: found[trial] for setup, trial in zip(plan.setups, trials, strict=True)}
 
 
 def survey(plan: Plan, jobs: int) -> Survey:

@@ -1,0 +1,42 @@
+"""OLD's run. Its results are kept, since one edit after another is compared with the same OLD."""
+
+from importlib.metadata import version
+
+from msgspec.structs import replace
+
+from kernproof.engine.executor import Executor
+from kernproof.engine.recorder import Recorder
+from kernproof.engine.sources import Suite
+from kernproof.ops import built_in
+from kernproof.results.record import Record
+from kernproof.results.stored import read_record, record_json
+from kernproof.storage import PACKAGE, cache_root, digest, is_whole, seal, write_atomically
+
+
+def _identity(executor: Executor) -> str | None:
+    """Of all that the results depend on. None if a user's code or defects, or a board, has a say in them."""
+    plan, settings = executor.plan, executor.plan.settings
+    if settings.defect_files or settings.hardware_map or not set(plan.kernels) <= set(built_in().values()):
+        return None
+    our_code = [path.read_bytes() for path in sorted(PACKAGE.rglob("*")) if path.suffix in (".py", ".yaml")]
+    programs = [
+        (kernel.name, setup.image_for(kernel).elf.parent.name if setup.builder.can_call(kernel) else None)
+        for setup in plan.setups
+        for kernel in setup.kernels
+    ]
+    return digest(*our_code, version("numpy"), settings, executor.runners, programs)
+
+
+def run_old(executor: Executor, suite: Suite) -> Record:
+    recorder, key = Recorder(executor, suite), _identity(executor)
+    entry = cache_root() / "results" / f"{key}.json"
+    if key and is_whole(entry):
+        kept = read_record(entry)
+        run = replace(recorder.record(complete=True).run, runners=kept.run.runners)
+        return Record(run, kept.not_checked, kept.results)
+    recorder.run_all()
+    record = recorder.record(complete=True)
+    if key and not (executor.lost or record.counts["error"]):
+        write_atomically(entry, record_json(record))
+        seal(entry)
+    return record
