@@ -158,10 +158,11 @@ def test_a_library_without_floats_lacks_them_only_when_they_are_asked_for():
     assert len(floats(cmsis_nn=str(STAND_IN))) == 68
 
 
-def test_a_known_defect_of_both_types_excuses_a_run_of_one(tmp_path):
+@pytest.mark.parametrize("defines", [(), ("ARM_NN_ENABLE_F32=0",)])
+def test_a_known_defect_of_both_types_excuses_a_run_of_one(tmp_path, defines):
     library = edited(tmp_path / "library", ("own->activation_type", "ARM_NN_FLT_ACT_SIGMOID"))
     case = KERNELS["arm_lstm_unidirectional_f16"].case({"cell_gate": "relu"})
-    (result,) = check_cases([case], cmsis_nn=library)
+    (result,) = check_cases([case], cmsis_nn=library, defines=defines)
     assert {finding.get("defect") for finding in result["findings"]} == {"float-lstm-gate-activation"}
 
 

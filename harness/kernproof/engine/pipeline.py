@@ -207,7 +207,8 @@ class Pipeline:
     def try_defects(self, defects: Iterable[Defect]) -> None:
         """Runs the case of each entry that is suspected for the first time, to see whether this build has it."""
         new = [defect for defect in dict.fromkeys(defects) if defect.id not in self.evidence]
-        for defect, judged in zip(new, self.judge([encode(defect.case, self.setup) for defect in new]), strict=True):
+        trials = self.judge([encode(self.setup.case_of(defect), self.setup) for defect in new])
+        for defect, judged in zip(new, trials, strict=True):
             unsupported = isinstance(judged.subject, Unfit) and judged.subject.unsupported
             verdict = Verdict("pass") if unsupported else judged.verdict
             self.evidence |= Evidence.of(defect, verdict, judged.suspects)

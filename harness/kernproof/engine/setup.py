@@ -1,16 +1,18 @@
 """One build on one runner, and the images that it runs."""
 
 import functools
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kernproof.build.builder import Builder
 from kernproof.build.compiler import Build
 from kernproof.build.program.image import Image
 from kernproof.devices.runner import Runner
+from kernproof.ops import built_in
 from kernproof.results.result import Result
 from kernproof.spec.library import Library
-from kernproof.spec.operator import Kernel
+from kernproof.spec.operator import Case, Kernel
 from kernproof.verdict.defects import Defect
 from kernproof.verdict.excuse import Evidence
 
@@ -39,6 +41,15 @@ class Setup:
     def defects_of(self, kernel: Kernel) -> list[Defect]:
         revision = self.builder.api(kernel).revision
         return [defect for defect in self.defects if defect.concerns(kernel, self.build.path, revision)]
+
+    def case_of(self, defect: Defect) -> Case:
+        """A defect of both float types has its case in one, which may be the type that this build lacks."""
+        case = defect.case
+        if case.kernel.option and not self.builder.has(case.kernel):
+            for twin in (built_in().get(re.sub("f(16|32)", kind, case.kernel.name)) for kind in ("f16", "f32")):
+                if twin and self.builder.has(twin) and defect in self.defects_of(twin):
+                    return replace(case, kernel=twin)
+        return case
 
     @functools.cached_property
     def _callable(self) -> list[Kernel]:
