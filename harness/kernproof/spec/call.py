@@ -77,6 +77,14 @@ class Nullable:
     fields: Mapping[str, Any] | None
 
 
+class Present(dict[str, Any]):
+    """A struct that is given in this case, and in others is a `Nullable` with no fields. It reads as any other."""
+
+    @property
+    def fields(self) -> Mapping[str, Any]:
+        return self
+
+
 @dataclass(frozen=True)
 class Packing:
     """A function that fills a scratch buffer before each call of the kernel, which may then only read it."""

@@ -9,7 +9,7 @@ import numpy as np
 from kernproof.build.program.stacked import stacked_bytes
 from kernproof.errors import KernproofError
 from kernproof.spec.api import Api, CType
-from kernproof.spec.call import Buffer, Call, Input, Nullable, Output, Packing, SizeOf
+from kernproof.spec.call import Buffer, Call, Input, Nullable, Output, Packing, Present, SizeOf
 from kernproof.spec.operator import Kernel
 
 Path = tuple[str | int, ...]
@@ -163,7 +163,7 @@ class _Binder:
             return initialiser if len(path) > 1 else f"({ctype.spelling}){initialiser}"
         name = "_".join(map(str, path))
         declaration = f"{'const ' if ctype.const else ''}{ctype.spelling} {name}"
-        if not isinstance(value, Nullable):
+        if not isinstance(value, Nullable | Present):
             self.structs[name] = Struct(declaration, self.initialiser(path, ctype, value))
             return f"&{name}"
         fields = value.fields or {field_name: 0 for field_name, _ in ctype.fields or ()}

@@ -122,7 +122,7 @@ def _words(binding: Binding, api: Api, call: Call, *, quickly: bool = True) -> t
             if column.kind == "buffer":
                 words.append(-1 if value is None else buffers.setdefault(value, len(buffers)))
             elif column.kind == "size":
-                sizes[len(words)] = value.buffer
+                sizes[len(words)] = value and value.buffer
                 words.append(-1)
             else:
                 words.append(_number(binding, api, column, value))

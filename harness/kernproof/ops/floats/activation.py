@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from kernproof.errors import DomainError
 from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator
 from kernproof.ops.floats.shared.functions import sigmoid, tanh
 from kernproof.ops.floats.shared.rounding import Format
@@ -41,6 +42,12 @@ def function_constant(name: str) -> str:
     return f"ARM_NN_FLT_ACT_{name.upper()}"
 
 
+def check(case: Case) -> None:
+    check_flat(case)
+    if case["reach"] < 100 * Format.of(case.kernel.traits["dtype"]).least_normal:
+        raise DomainError("reach", "most values so small are subnormal in this type. Use a greater one.")
+
+
 def prepare(case: Case, tensors: Tensors, api: Api) -> Call:
     tensor, name = tensors.within("input", case["input"], case["reach"], step=case["reach"] / 72), case["function"]
     slope = tensors.number("slope", case["slope"])
@@ -73,12 +80,12 @@ FLOAT_ACTIVATION = float_operator(
         **FLAT_PARAMETERS,
         "function": Choice("relu", "what is applied to each element", options=_NAMES),
         "slope": Real(0.125, "of leaky_relu, below zero", low=-100, high=100),
-        "reach": Real(9.0, "seeded inputs lie within ± this", low=0.01, high=600),
+        "reach": Real(9.0, "seeded inputs lie within ± this", high=600),
         "values": VALUES,
     },
     prepare=prepare,
     draw=draw,
-    check=check_flat,
+    check=check,
     flaws=NO_INPUT | {"no elements": ("size", 0)},
     typical=FLAT_TYPICAL,
     axes=FLAT_AXES,
@@ -92,6 +99,8 @@ FLOAT_ACTIVATION = float_operator(
             f"{name} all along": {"input": 4099, "function": name, "reach": 4.5, "values": "real"}
             for name in _NAMES[3:]
         },
+        # So small that one minus them rounds to one, where a table's index may run off its end.
+        **{f"{name} near zero": {"input": 67, "function": name, "reach": 1e-8} for name in _NAMES[3:]},
         **{f"{name} far out": {"input": 67, "function": name, "reach": 576} for name in _NAMES},
     },
 )

@@ -2,7 +2,7 @@
 
 from kernproof.errors import DomainError
 from kernproof.ops import batch_matmul as integer
-from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator
+from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.layers import WEIGHT_FORMAT, formatted, scratch_context
 from kernproof.ops.floats.shared.rounding import sum_of_products
 from kernproof.ops.floats.shared.tensors import ACTIVATION, VALUES, Tensors
@@ -74,6 +74,7 @@ FLOAT_BATCH_MATMUL = float_operator(
     draw=draw,
     check=check,
     flaws=NO_INPUT
+    | null("bmm_params", "input_lhs_dims", "input_rhs_dims", "output_dims", "input_rhs")
     | {
         "packed and transposed": (
             "bmm_params",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernproof.ops.floats.shared.family import LAYOUT, NHWC, NO_INPUT, float_kernels, float_operator
+from kernproof.ops.floats.shared.family import LAYOUT, NHWC, NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.rounding import sum_of_products
 from kernproof.ops.floats.shared.tensors import VALUES, Tensors
 from kernproof.ops.shared.axes import along
@@ -34,7 +34,10 @@ FLOAT_BATCH_NORM = float_operator(
     prepare=prepare,
     draw=lambda draw, _: {"input": (draw.size(2, 3), draw.size(3, 5), draw.size(4, 9), draw.size(19, 300))},
     check=check_flat,
-    flaws=NO_INPUT | LAYOUT | {f"{axis} of zero": ("input_dims", axis, 0) for axis in "nhwc"},
+    flaws=NO_INPUT
+    | null("scale", "bias_data", "input_dims")
+    | LAYOUT
+    | {f"{axis} of zero": ("input_dims", axis, 0) for axis in "nhwc"},
     typical={"input": (2, 3, 2, 19)},
     axes=along("input", "NHWC", {"input": (1, 1, 1, 1)}),
     sweep=50,

@@ -3,7 +3,7 @@
 import math
 
 from kernproof.ops.convolution import CONVOLUTION
-from kernproof.ops.floats.shared.family import LAYOUT, NO_INPUT, Flaw, float_kernels, float_operator
+from kernproof.ops.floats.shared.family import LAYOUT, NO_INPUT, Flaw, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.layers import (
     LAYER,
     SCRATCH_BYTES,
@@ -25,8 +25,20 @@ from kernproof.spec.operator import Case, Kernel, Params
 _SPECIAL: dict[str, Flaw] = {
     "padding on the top": ("conv_params", "padding", "h", 1),
     "a filter of two rows": ("filter_dims", "h", 2),
+    "a filter too wide for any scratch": ("filter_dims", "w", 1 << 30),
 }
-_NEEDS_SCRATCH: dict[str, Flaw] = {"no scratch": ("ctx", "buf", None), "empty scratch": ("ctx", "size", SizeOf(None))}
+_ROW_ONLY: dict[str, Flaw] = null("ctx") | {
+    "no scratch": ("ctx", "buf", None),
+    "empty scratch": ("ctx", "size", SizeOf(None)),
+    "two rows": ("input_dims", "h", 2),
+    "two rows of output": ("output_dims", "h", 2),
+    "a filter of one tap": ("filter_dims", "w", 1),
+    "a filter of other channels": ("filter_dims", "c", 1 << 20),
+    "a stride down": ("conv_params", "stride", "h", 2),
+    "no stride across": ("conv_params", "stride", "w", 0),
+    "dilation down": ("conv_params", "dilation", "h", 2),
+    "dilation across": ("conv_params", "dilation", "w", 2),
+}
 
 
 def _filter_shape(case: Case) -> Shape:
@@ -134,10 +146,16 @@ FLOAT_CONVOLUTION = float_operator(
     prepare=prepare,
     draw=draw,
     check=check,
-    flaws=NO_INPUT | LAYOUT | _SPECIAL | _NEEDS_SCRATCH,
+    flaws=NO_INPUT
+    | null("conv_params", "input_dims", "filter_dims", "output_dims", "filter_data")
+    | LAYOUT
+    | _SPECIAL
+    | _ROW_ONLY,
     sweep=150,
     edges=_EDGES
     | _FAR_APART
+    # The getter gives such a call no scratch, which would be reason enough to refuse it.
+    | {f"refused with scratch: {flaw}": {"refused": flaw, "scratch_bytes": 4096} for flaw in _SPECIAL | _ROW_ONLY}
     | {f"{name}, packed": params | {"weight_format": "packed"} for name, params in _EDGES.items() if "but" not in name},
 )
 
@@ -162,11 +180,11 @@ _ROW: Params = {
         "one row, with no padding above or below": lambda case: Window.of(case).h.padded_size == 1,
         "a stride H of 1": lambda case: case["stride"][0] == 1,
         "a filter wider than 1": lambda case: case["filter"][1] > 1,
-        "all the scratch that its getter asks for": lambda case: case["scratch_bytes"] is None,
+        "all the scratch that its getter asks for": lambda case: case["scratch_bytes"] is None or bool(case["refused"]),
     },
     "adapt": lambda params: {"input": (1, 1, 6, 4)} | params,
 }
-_ANY_SHAPE = (*_SPECIAL, *_NEEDS_SCRATCH)
+_ANY_SHAPE = (*_SPECIAL, *_ROW_ONLY)
 
 KERNELS = [
     *float_kernels(
@@ -174,8 +192,8 @@ KERNELS = [
     ),
     *float_kernels("arm_convolve_{}", FLOAT_CONVOLUTION, unchecked=_ANY_SHAPE, **_GENERAL),
     *float_kernels("arm_convolve_nhwc_{}", FLOAT_CONVOLUTION, unchecked=(*_ANY_SHAPE, *LAYOUT), **_GENERAL),
-    *float_kernels("arm_convolve_1x1_{}", FLOAT_CONVOLUTION, unchecked=(*_NEEDS_SCRATCH,), **_POINTWISE),
-    *float_kernels("arm_convolve_1x1_nhwc_{}", FLOAT_CONVOLUTION, unchecked=(*_NEEDS_SCRATCH, *LAYOUT), **_POINTWISE),
+    *float_kernels("arm_convolve_1x1_{}", FLOAT_CONVOLUTION, unchecked=(*_ROW_ONLY,), **_POINTWISE),
+    *float_kernels("arm_convolve_1x1_nhwc_{}", FLOAT_CONVOLUTION, unchecked=(*_ROW_ONLY, *LAYOUT), **_POINTWISE),
     *float_kernels("arm_convolve_1_x_n_{}", FLOAT_CONVOLUTION, **_ROW),
     *float_kernels("arm_convolve_1_x_n_nhwc_{}", FLOAT_CONVOLUTION, unchecked=(*LAYOUT,), **_ROW),
 ]

@@ -4,7 +4,7 @@ import numpy as np
 
 from kernproof.errors import DomainError, UnsupportedError
 from kernproof.ops.depthwise import DEPTHWISE
-from kernproof.ops.floats.shared.family import LAYOUT, NO_INPUT, float_kernels, float_operator
+from kernproof.ops.floats.shared.family import LAYOUT, NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.layers import LAYER, SCRATCH_BYTES, draw_layer, layer_arguments, specialises
 from kernproof.ops.floats.shared.rounding import sum_of_products
 from kernproof.ops.floats.shared.tensors import Tensors
@@ -85,7 +85,7 @@ FLOAT_DEPTHWISE = float_operator(
     prepare=prepare,
     draw=draw,
     check=check,
-    flaws=NO_INPUT | LAYOUT,
+    flaws=NO_INPUT | null("dw_conv_params", "input_dims", "filter_dims", "output_dims", "filter_data") | LAYOUT,
     sweep=200,
     edges={
         **near_misses("three taps", {"input": (1, 1, 7, 5), "filter": (1, 3)}),

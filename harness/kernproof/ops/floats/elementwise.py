@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator
+from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.tensors import ACTIVATION, VALUES, Tensors
 from kernproof.ops.shared.flat import FLAT_AXES, FLAT_EDGES, FLAT_PARAMETERS, FLAT_TYPICAL, check_flat, draw_flat
 from kernproof.spec.api import Api
@@ -31,7 +31,7 @@ FLOAT_ELEMENTWISE = float_operator(
     prepare=prepare,
     draw=draw_flat,
     check=check_flat,
-    flaws=NO_INPUT | {"no elements": ("block_size", 0)},
+    flaws=NO_INPUT | null("input_2_vect") | {"no elements": ("block_size", 0)},
     typical=FLAT_TYPICAL,
     axes=FLAT_AXES,
     sweep=50,

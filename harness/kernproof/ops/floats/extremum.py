@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernproof.ops import extremum as integer
-from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator
+from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.tensors import Tensors
 from kernproof.ops.shared.cmsis import context, dims
 from kernproof.spec.api import Api
@@ -35,7 +35,7 @@ FLOAT_EXTREMUM = float_operator(
     prepare=prepare,
     draw=lambda draw, _: integer.draw(draw, integer.KERNELS[0]),
     check=integer.check,
-    flaws=NO_INPUT,
+    flaws=NO_INPUT | null("input_2_data", "input_1_dims", "input_2_dims", "output_dims"),
     sweep=150,
 )
 

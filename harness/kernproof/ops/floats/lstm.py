@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from kernproof.ops.floats.activation import FUNCTIONS, function_constant
-from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator
+from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.functions import tanh
 from kernproof.ops.floats.shared.rounding import Format, add, multiply, sum_of_products
 from kernproof.ops.floats.shared.tensors import BIAS, VALUES, Tensors
@@ -127,10 +127,7 @@ FLOAT_LSTM = float_operator(
     prepare=prepare,
     draw=draw,
     check=check,
-    flaws=NO_INPUT
-    | {
-        "no cell state": ("buffers", "cell_state", None),
-    },
+    flaws=NO_INPUT | null("params", "buffers") | {"no cell state": ("buffers", "cell_state", None)},
     sweep=80,
     # Errors may grow with each step, so the bounds of a very long sequence would prove nothing.
     axes=along("input", ("N", "", "C"), {"input": (1, 1, 1), "units": 2}),

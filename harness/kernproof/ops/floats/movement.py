@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernproof.ops import concatenation, pad, reshape, transpose
-from kernproof.ops.floats.shared.family import NHWC, NO_INPUT, float_kernels, float_operator
+from kernproof.ops.floats.shared.family import NHWC, NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.tensors import Tensors
 from kernproof.ops.shared.cmsis import context, dims
 from kernproof.ops.shared.flat import check_flat, draw_flat
@@ -89,7 +89,9 @@ FLOAT_PAD = float_operator(
     prepare=prepare_pad,
     draw=lambda draw, _: pad.draw(draw, pad.KERNELS[0]),
     check=pad.check,
-    flaws=NO_INPUT | {"a negative size": ("input_size", "c", -1)},
+    flaws=NO_INPUT
+    | null("input_size", "pre_pad", "post_pad")
+    | {f"a negative {axis}": ("input_size", axis, -99) for axis in "nhwc"},
     sweep=60,
 )
 FLOAT_RESHAPE = float_operator(
@@ -110,6 +112,7 @@ FLOAT_TRANSPOSE = float_operator(
     draw=lambda draw, _: transpose.draw(draw, transpose.KERNELS[0]),
     check=transpose.check,
     flaws=NO_INPUT
+    | null("params", "input_dims", "output_dims")
     | {
         "another layout": ("params", "layout", 1),
         "five axes": ("params", "num_dims", 5),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernproof.ops import pooling as integer
-from kernproof.ops.floats.shared.family import NO_INPUT, check_count, float_kernels, float_operator
+from kernproof.ops.floats.shared.family import NO_INPUT, check_count, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.rounding import divide, sum_of_products
 from kernproof.ops.floats.shared.tensors import ACTIVATION, VALUES, Tensors
 from kernproof.ops.shared.cmsis import context, dims
@@ -81,7 +81,9 @@ FLOAT_POOLING = float_operator(
     prepare=prepare,
     draw=draw,
     check=check,
-    flaws=NO_INPUT | {"no images": ("input_dims", "n", 0)},
+    flaws=NO_INPUT
+    | null("pool_params", "input_dims", "filter_dims", "output_dims")
+    | {"no images": ("input_dims", "n", 0)},
     sweep=150,
     edges={
         name: {key: value for key, value in params.items() if key != "dilation"} | {"activation": "none"}

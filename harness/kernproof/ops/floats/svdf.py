@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from kernproof.ops import svdf as integer
-from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator
+from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.layers import LAYER
 from kernproof.ops.floats.shared.rounding import sum_of_products
 from kernproof.ops.floats.shared.tensors import Range, Tensors
@@ -71,7 +71,10 @@ FLOAT_SVDF = float_operator(
     prepare=prepare,
     draw=lambda draw, _: integer.draw(draw, integer.KERNELS[0]),
     check=integer.check_shapes,
-    flaws=NO_INPUT | {f"no {name} scratch": (f"{name}_ctx", "buf", None) for name in ("input", "output")},
+    flaws=NO_INPUT
+    | null("svdf_params", "input_dims", "state_data")
+    | null(*(f"weights_{of}_{part}" for of in ("feature", "time") for part in ("dims", "data")))
+    | {f"no {name} scratch": (f"{name}_ctx", "buf", None) for name in ("input", "output")},
     sweep=100,
 )
 

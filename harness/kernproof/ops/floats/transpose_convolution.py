@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from kernproof.ops import transpose_convolution as integer
-from kernproof.ops.floats.shared.family import LAYOUT, NO_INPUT, float_kernels, float_operator
+from kernproof.ops.floats.shared.family import LAYOUT, NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.layers import LAYER, layer_arguments
 from kernproof.ops.floats.shared.rounding import sum_of_products
 from kernproof.ops.floats.shared.tensors import Tensors
@@ -62,7 +62,7 @@ FLOAT_TRANSPOSE_CONVOLUTION = float_operator(
     prepare=prepare,
     draw=draw,
     check=check,
-    flaws=NO_INPUT | LAYOUT,
+    flaws=NO_INPUT | null("transpose_conv_params", "input_dims", "filter_dims", "output_dims", "filter_data") | LAYOUT,
     sweep=80,
     edges={
         "dilated unevenly": {"input": (1, 3, 4, 2), "filter": (2, 3), "dilation": (3, 2), "stride": (1, 2)},

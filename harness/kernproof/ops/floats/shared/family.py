@@ -13,7 +13,7 @@ from kernproof.ops.floats.shared.tensors import Tensors
 from kernproof.ops.shared.axes import Stretches
 from kernproof.ops.shared.refusal import refusal, refusal_edges
 from kernproof.spec.api import Api
-from kernproof.spec.call import Call, Output
+from kernproof.spec.call import Call, Nullable, Output, Present
 from kernproof.spec.data import Data
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
@@ -35,6 +35,10 @@ _ALIASES = {
     "bias": "bias_data",
     "out_dims": "output_dims",
 }
+
+
+def null(*arguments: str) -> dict[str, Flaw]:
+    return {f"no {name}": (name, None) for name in arguments}
 
 
 def check_count(case: Case, key: str, count: int) -> None:
@@ -89,6 +93,8 @@ def float_operator(
     if flaws:
         parameters = {**parameters, "refused": refusal(*flaws)}
 
+    may_be_null = [flaw[0] for flaw in flaws.values() if flaw[1:] == (None,)]
+
     def prepare_call(case: Case, data: Data, api: Api) -> Call:
         call = prepare(case, Tensors(case, data), api)
         output = call.arguments["output_data"]
@@ -97,10 +103,12 @@ def float_operator(
                 "rounding alone could change this output by a quarter, so a pass would prove nothing"
             )
         call.informative = call.informative and _is_varied(output) and _is_sharp(output)
+        structs = [key for key in may_be_null if isinstance(call.arguments[key], dict)]
         if case.params.get("refused"):
             *path, member, value = flaws[case["refused"]]
             functools.reduce(operator.getitem, path, call.arguments)[member] = value
             call.status = "ARM_CMSIS_NN_ARG_ERROR"
+        call.arguments |= {key: Present(given) if (given := call.arguments[key]) else Nullable(None) for key in structs}
         return call
 
     def draw_case(choices: Draw, kernel: Kernel) -> Params:

@@ -4,6 +4,8 @@
 #define LANES (16 / (int32_t)sizeof(REAL))
 #define PASS_LAYER                                                                                 \
     input_dims, input_data, filter_dims, filter_data, bias_dims, bias_data, output_dims, output_data
+#define HAS_LAYER                                                                                  \
+    (input_dims && input_data && filter_dims && filter_data && output_dims && output_data)
 #define BIAS(c) (bias_data ? bias_data[c] : 0)
 
 static int32_t weight_step(arm_nn_weight_format_flt format)
@@ -18,7 +20,7 @@ static const REAL *filter_start(const REAL *weights, int32_t filter, int32_t ter
 
 KERNEL(arm_convolve, CONV, LAYOUT)
 {
-    REQUIRE(input_data && output_data && layout == ARM_NN_LAYOUT_NHWC);
+    REQUIRE(conv_params && HAS_LAYER && layout == ARM_NN_LAYOUT_NHWC);
     const int32_t depth = input_dims->c, step = weight_step(conv_params->weight_format);
     EACH_ELEMENT (output_dims) {
         const REAL *filter =
@@ -43,19 +45,24 @@ KERNEL(arm_convolve, CONV, LAYOUT)
 
 KERNEL(arm_convolve_1x1, CONV, LAYOUT)
 {
-    REQUIRE(filter_dims->h == 1 && !conv_params->padding.h);
+    REQUIRE(conv_params && HAS_LAYER);
+    REQUIRE(filter_dims->h == 1 && filter_dims->w == 1 && !conv_params->padding.h);
     return OF(arm_convolve)(ctx, conv_params, PASS_LAYER, layout);
 }
 
 KERNEL(arm_convolve_1_x_n, CONV, LAYOUT)
 {
-    REQUIRE(ctx->buf && ctx->size);
-    return OF(arm_convolve_1x1)(ctx, conv_params, PASS_LAYER, layout);
+    REQUIRE(ctx && ctx->buf && conv_params && HAS_LAYER);
+    REQUIRE(input_dims->h == 1 && filter_dims->h == 1 && output_dims->h == 1);
+    REQUIRE(filter_dims->w > 1 && filter_dims->w <= ctx->size && filter_dims->c == input_dims->c);
+    REQUIRE(conv_params->stride.h == 1 && conv_params->stride.w > 0 && !conv_params->padding.h);
+    REQUIRE(conv_params->dilation.h == 1 && conv_params->dilation.w == 1);
+    return OF(arm_convolve)(ctx, conv_params, PASS_LAYER, layout);
 }
 
 KERNEL(arm_depthwise_conv, DEPTHWISE, LAYOUT, arm_nn_dw_kernel_layout kernel_layout)
 {
-    REQUIRE(input_data && output_data && layout == ARM_NN_LAYOUT_NHWC);
+    REQUIRE(dw_conv_params && HAS_LAYER && layout == ARM_NN_LAYOUT_NHWC);
     const OF(cmsis_nn_dw_conv_params) *own = dw_conv_params;
     const int32_t taps = filter_dims->h * filter_dims->w;
     EACH_ELEMENT (output_dims) {
@@ -79,7 +86,7 @@ KERNEL(arm_depthwise_conv, DEPTHWISE, LAYOUT, arm_nn_dw_kernel_layout kernel_lay
 
 KERNEL(arm_transpose_conv, TRANSPOSED, LAYOUT)
 {
-    REQUIRE(input_data && output_data && layout == ARM_NN_LAYOUT_NHWC);
+    REQUIRE(transpose_conv_params && HAS_LAYER && layout == ARM_NN_LAYOUT_NHWC);
     const OF(cmsis_nn_transpose_conv_params) *own = transpose_conv_params;
     EACH_ELEMENT (output_dims) {
         REAL sum = BIAS(c);
@@ -117,6 +124,7 @@ KERNEL(arm_fully_connected, DENSE, LAYOUT)
 
 KERNEL(arm_batch_matmul, MATMUL)
 {
+    REQUIRE(bmm_params && input_lhs_dims && input_rhs_dims && output_dims && input_rhs);
     const cmsis_nn_dims *lhs = input_lhs_dims, *rhs = input_rhs_dims;
     const int32_t depth = lhs->w, step = weight_step(bmm_params->rhs_format);
     const bool adj_x = bmm_params->adj_x, adj_y = bmm_params->adj_y;
@@ -139,6 +147,7 @@ KERNEL(arm_batch_matmul, MATMUL)
 
 static arm_cmsis_nn_status pool(POOL, bool averages)
 {
+    REQUIRE(pool_params && input_dims && filter_dims && output_dims);
     REQUIRE(input_data && output_data && input_dims->n > 0);
     EACH_ELEMENT (output_dims) {
         REAL sum = 0, greatest = -INFINITY;
@@ -191,7 +200,8 @@ KERNEL(arm_transpose_conv_wrapper, TRANSPOSED, LAYOUT)
 #define ONE_ROW_OF_SCRATCH(name)                                                                   \
     GETTER(name)                                                                                   \
     {                                                                                              \
-        return filter_dims->w * (int32_t)sizeof(REAL);                                             \
+        return filter_dims && filter_dims->w < 1 << 24 ? filter_dims->w * (int32_t)sizeof(REAL)    \
+                                                       : 0;                                        \
     }
 
 ONE_ROW_OF_SCRATCH(arm_convolve)

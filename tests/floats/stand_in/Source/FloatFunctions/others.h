@@ -3,7 +3,7 @@
 
 KERNEL(arm_elementwise_add, PAIRWISE)
 {
-    REQUIRE(input_1_vect && output && block_size > 0);
+    REQUIRE(input_1_vect && input_2_vect && output && block_size > 0);
     const OF(cmsis_nn_activation) range = {out_activation_min, out_activation_max};
     EACH (i, block_size) {
         output[i] = clamp(input_1_vect[i] + input_2_vect[i], range);
@@ -13,7 +13,7 @@ KERNEL(arm_elementwise_add, PAIRWISE)
 
 KERNEL(arm_elementwise_mul, PAIRWISE)
 {
-    REQUIRE(input_1_vect && output && block_size > 0);
+    REQUIRE(input_1_vect && input_2_vect && output && block_size > 0);
     const OF(cmsis_nn_activation) range = {out_activation_min, out_activation_max};
     EACH (i, block_size) {
         output[i] = clamp(input_1_vect[i] * input_2_vect[i], range);
@@ -23,7 +23,8 @@ KERNEL(arm_elementwise_mul, PAIRWISE)
 
 static arm_cmsis_nn_status pick(EXTREMUM, bool greater)
 {
-    REQUIRE(input_1_data && output_data);
+    REQUIRE(input_1_data && input_2_data && output_data);
+    REQUIRE(input_1_dims && input_2_dims && output_dims);
     const cmsis_nn_dims *a = input_1_dims, *b = input_2_dims;
     EACH_ELEMENT (output_dims) {
         const REAL first = input_1_data[at(a, n % a->n, y % a->h, x % a->w, c % a->c)];
@@ -76,6 +77,7 @@ KERNEL(arm_nn_activation, ACTIVATION)
 
 KERNEL(arm_batch_norm, BATCH_NORM)
 {
+    REQUIRE(input_dims && scale && bias);
     const int32_t size = at(input_dims, input_dims->n, 0, 0, 0);
     REQUIRE(input && output && size > 0 && layout == ARM_NN_LAYOUT_NHWC);
     EACH (i, size) {
@@ -105,6 +107,8 @@ KERNEL(arm_softmax, SOFTMAX)
 
 KERNEL(arm_svdf, SVDF)
 {
+    REQUIRE(svdf_params && input_dims && state_data && weights_feature_dims && weights_time_dims);
+    REQUIRE(weights_feature_data && weights_time_data);
     REQUIRE(input_data && output_data && input_ctx->buf && output_ctx->buf);
     const int32_t depth = input_dims->h, memory = weights_time_dims->h, rank = svdf_params->rank;
     EACH (n, input_dims->n)
@@ -135,7 +139,7 @@ static REAL gate(const OF(cmsis_nn_lstm_params) *params, const OF(cmsis_nn_lstm_
 
 KERNEL(arm_lstm_unidirectional, LSTM)
 {
-    REQUIRE(input && output && buffers->cell_state);
+    REQUIRE(input && output && params && buffers && buffers->cell_state);
     const int32_t units = params->hidden_size, step = params->time_major ? params->batch_size : 1;
     const OF(cmsis_nn_activation) range = {-params->cell_clip, params->cell_clip};
     EACH (n, params->batch_size)
@@ -158,10 +162,11 @@ KERNEL(arm_lstm_unidirectional, LSTM)
 
 KERNEL(arm_pad, PAD)
 {
+    REQUIRE(input_size && pre_pad && post_pad);
     const cmsis_nn_dims *in = input_size, *pre = pre_pad, *post = post_pad;
     const cmsis_nn_dims out = {pre->n + in->n + post->n, pre->h + in->h + post->h,
                                pre->w + in->w + post->w, pre->c + in->c + post->c};
-    REQUIRE(input && output && out.c > 0);
+    REQUIRE(input && output && out.n > 0 && out.h > 0 && out.w > 0 && out.c > 0);
     EACH (i, at(&out, out.n, 0, 0, 0)) {
         output[i] = pad_value;
     }
@@ -173,6 +178,7 @@ KERNEL(arm_pad, PAD)
 
 KERNEL(arm_transpose, TRANSPOSE)
 {
+    REQUIRE(params && input_dims && output_dims);
     REQUIRE(input_data && output_data && params->layout == ARM_NN_LAYOUT_NHWC);
     REQUIRE(params->num_dims <= 4 && params->perm[0] < params->num_dims);
     EACH_ELEMENT (output_dims) {
