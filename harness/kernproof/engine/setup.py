@@ -9,6 +9,7 @@ from kernproof.build.builder import Builder
 from kernproof.build.compiler import Build
 from kernproof.build.program.image import Image
 from kernproof.devices.runner import Runner
+from kernproof.errors import KernproofError
 from kernproof.ops import built_in
 from kernproof.results.result import Result
 from kernproof.spec.library import Library
@@ -60,11 +61,15 @@ class Setup:
 
     def image_for(self, kernel: Kernel) -> Image:
         kernels, platform = self._callable if kernel in self._callable else [kernel], self.runner.platform
-        # Where cases lie behind the program, it leaves them half of the flash if it can.
-        while not platform.cases and kernels[1:] and self._image(kernels).cases.size < platform.code.size // 2:
+        while not (image := self._image(kernels)).is_small_enough and kernels[1:]:
             middle = len(kernels) // 2
             kernels = kernels[:middle] if kernel in kernels[:middle] else kernels[middle:]
-        return self._image(kernels)
+        if platform.cases and not image.is_small_enough:
+            raise KernproofError(
+                f"The test program for {kernel.name} takes {image.size:,} bytes, and {self.runner.key} has "
+                f"{platform.code.size:,} for code and constants. Use a higher --opt, or another target."
+            )
+        return image
 
     def has_same_code(self, other: "Setup", kernel: Kernel) -> bool:
         """If so, whatever the kernel does on the one it does on the other."""

@@ -55,6 +55,16 @@ class Image:
         return self.platform.cases or Region(start, max(0, code.start + code.size - start))
 
     @property
+    def size(self) -> int:
+        return self.symbols["rt_program_end"] - self.platform.code.start
+
+    @property
+    def is_small_enough(self) -> bool:
+        """Where cases lie behind the program, they should have half of the flash."""
+        room = self.platform.code.size
+        return self.size <= room if self.platform.cases else self.cases.size >= room // 2
+
+    @property
     def shadow(self) -> Region | None:
         return _shadow(self.build, self.platform)
 
