@@ -133,7 +133,9 @@ def _compile(
             f"{library.name} has no source files in {library.root}. Check {', '.join(library.sources)}."
         )
     derivation = Derivation(compiler, flags, library)
-    always = _ALWAYS[1:] if FULL_DEBUG_INFO in flags else _ALWAYS
+    always: Sequence[str] = _ALWAYS[1:] if FULL_DEBUG_INFO in flags else _ALWAYS
+    # In Clang's DWARF 5, binutils 2.40 loses an inlined function that is in several pieces.
+    always = ("-gdwarf-4", *always) if compiler.family == "clang" else always
     actions = {source: ("-c", *always, *library.flags_for(source)) for source in sources}
 
     def compile_source(source: str) -> Path | None:
