@@ -29,6 +29,16 @@ def test_every_entry_for_the_snapshot_still_reproduces(path):
     assert missing == ([] if path == "c" else [UNOPTIMISED_ONLY]) + too_large
 
 
+@pytest.mark.parametrize(("target", "compiler"), [("cortex-m4", "arm-none-eabi-gcc"), ("cortex-m55", "clang-19")])
+def test_all_that_the_sanitizer_finds_in_the_snapshot_is_explained(target, compiler):
+    names = ("softmax_s8", "softmax_s16", "elementwise_add_s8", "fully_connected_s4", "depthwise_conv_3x3_s8")
+    cases = [case for name in names for case in edge_cases(KERNELS[f"arm_{name}"])]
+    results = check_cases(cases, target, compilers=(compiler,), sanitize=True)
+    assert {result["outcome"] for result in results} == {"pass", "known"}
+    met = {item["defect"] for result in results for item in result["findings"] if item["kind"] == "undefined"}
+    assert met >= {"softmax-shifts-signed", "softmax-s16-sum-rounds-up", "rounding-mask-overflows"}
+
+
 def test_the_suite_meets_the_overflow_of_single_rounding():
     kernel = KERNELS["arm_fully_connected_s8"]
     cases = [case for case in edge_cases(kernel) if case["whole_range"]]

@@ -87,10 +87,11 @@
   class: model
   kernels: [arm_convolve_wrapper_s16, arm_convolve_s16]
   paths: dsp
-  kind: [mismatch, over-read, uninitialised]
+  kind: [mismatch, over-read, uninitialised, undefined]
   when: >
     revision >= (13, 0, 0) and terms > 512 and terms % 4 != 0 and out_channels % 2 == 1 and h.out * w.out > 1
     and not int32_bias and buffer in ("output", "filter", "scratch", None) and not unwritten
+    and (not check or (check, function) == ("signed-overflow", "arm_nn_mat_mult_kernel_s16"))
   case: {kernel: arm_convolve_s16, input: [1, 1, 8, 515], filter: 1, out_channels: 1}
   cause: >
     arm_nn_mat_mult_kernel_s16.c takes the tail of its 32-bit loop from `num_col_a` in place of `num_col_a_fast`, so
@@ -103,8 +104,10 @@
   class: model
   kernels: [arm_convolve_wrapper_s16, arm_convolve_s16]
   paths: [c, dsp]
-  kind: mismatch
-  when: revision >= (13, 0, 0) and peak > 2147483647 and h.out * w.out % 2 == 1 and not unwritten
+  kind: [mismatch, undefined]
+  when: >
+    revision >= (13, 0, 0) and peak > 2147483647 and h.out * w.out % 2 == 1 and not unwritten
+    and (check, function) in ((None, None), ("signed-overflow", "arm_convolve_s16"))
   case: {kernel: arm_convolve_s16, input: [1, 1, 1, 1100], filter: 1, extreme_sums: true}
   cause: >
     arm_convolve_s16.c works on two pixels at a time, with sums that move to 64 bits after 512 terms. Its own loop
@@ -117,8 +120,10 @@
   class: outside-contract
   same_cause_as: fc-s16-512-largest-products
   kernels: [arm_convolve_wrapper_s16, arm_convolve_s16]
-  kind: mismatch
-  when: revision >= (13, 0, 0) and peak > 2147483647 and peak % 4194304 == 0 and not unwritten
+  kind: [mismatch, undefined]
+  when: >
+    revision >= (13, 0, 0) and peak > 2147483647 and peak % 4194304 == 0 and not unwritten
+    and (check, function) in ((None, None), ("signed-overflow", "arm_nn_mat_mult_kernel_s16"))
   case: {kernel: arm_convolve_s16, input: [1, 1, 2, 512], filter: 1, extreme_sums: true, full_range_weights: true, seed: 21}
   cause: >
     arm_nn_mat_mult_kernel_s16.c and arm_nn_mat_mult_nt_t_s16.c sum the first 512 terms in 32 bits, and 512 such

@@ -123,8 +123,8 @@
   title: A transpose convolution runs away through memory when its filter is over 65,535 long
   class: model
   kernels: arm_transpose_conv_s8
-  kind: [fault, over-read, mismatch, uninitialised, timeout]
-  when: revision <= (16, 0, 0) and max(filter) > 65535
+  kind: [fault, over-read, mismatch, uninitialised, timeout, undefined]
+  when: revision <= (16, 0, 0) and max(filter) > 65535 and check in (None, "signed-overflow")
   case: {kernel: arm_transpose_conv_s8, input: [1, 1, 1, 1], filter: [1, 69635], out_channels: 1}
   cause: >
     arm_transpose_conv_s8.c copies the filter's height and width into `uint16_t` variables, and works the input's size

@@ -15,8 +15,8 @@
   title: The 16-bit softmax doubles a row whose exponentials sum to just under a power of two
   class: model
   kernels: arm_softmax_s16
-  kind: mismatch
-  when: sum_rounds_up
+  kind: [mismatch, undefined]
+  when: sum_rounds_up and (check, function) in ((None, None), ("signed-overflow", "arm_softmax_s16"))
   case: {kernel: arm_softmax_s16, input: [1, 9], spread: 1550, multiplier: 1683100000, shift: 1}
   cause: >
     arm_softmax_s16.c shifts the sum up to bit 30 and adds 2^13 to round it, all in an `int32_t`. For a sum of

@@ -77,7 +77,7 @@
   kernels: [arm_softmax_s8, arm_softmax_s8_s16, arm_softmax_u8]
   kind: undefined
   when: >
-    check == "shift-overflow" and function in ("arm_nn_softmax_common_s8", "arm_softmax_u8")
+    check == "shift-overflow" and function in ("arm_nn_softmax_common_s8", "arm_softmax_s8", "arm_softmax_u8")
     or check in ("shift-of-negative", "shift-overflow")
     and function in ("arm_nn_exp_on_negative_values", "arm_nn_mult_by_power_of_two")
   case: {kernel: arm_softmax_u8}
@@ -96,6 +96,42 @@
   cause: arm_nn_divide_by_power_of_two computes `(1 << exponent) - 1` in an int32_t, and `exponent` may be 31.
   workaround: None is needed where the sum wraps. To mend it, write `(1u << exponent) - 1`.
 
+- id: wrong-sum-overflows
+  title: A sum that is already wrong overflows when it is shifted left to be requantised
+  class: undefined
+  kernels: [arm_conv*, arm_depthwise_*, arm_transpose_conv_*, arm_elementwise_add_s8, arm_lstm_*]
+  kind: undefined
+  when: '"clang" in compiler and check == "signed-overflow" and function == "arm_nn_requantize"'
+  case: {kernel: arm_depthwise_conv_3x3_s8, input: [1, 6, 3, 17], stride: [1, 2], padding: [0, 0, 0, 3],
+    whole_range: any, seed: 357633703}
+  cause: >
+    arm_nn_requantize multiplies by `1 << shift`. In every case the right sum fits, but one that another defect has
+    spoilt may not. Nor may an input of the DSP addition, which has lost its sign if `left_shift` is below 16.
+  workaround: Avoid the defect that spoils the sum.
+
+- id: conv-advances-null-bias
+  title: An 8-bit convolution with no bias adds to its NULL pointer
+  same_cause_as: conv-groups-null-bias
+  kernels: [arm_convolve_*s8, arm_depthwise_conv_wrapper_s8, arm_transpose_conv_wrapper_s8]
+  kind: undefined
+  when: not bias and check == "null-arithmetic" and function == "arm_convolve_s8"
+  case: {kernel: arm_convolve_s8, input: [1, 1, 4, 1], filter: 1, bias: false}
+  cause: arm_convolve_s8.c advances its bias pointer after each group, even after the only one.
+  workaround: None is needed with one group, since the pointer is not used again.
+
+- id: depthwise-advances-null-bias
+  title: A depthwise convolution with no bias and over 124 channels adds to its NULL pointer
+  same_cause_as: depthwise-null-bias-block
+  kernels: [arm_depthwise_conv_wrapper_s*, arm_depthwise_conv_s*_opt]
+  paths: mve
+  kind: undefined
+  when: >
+    not bias and out_channels > 124 and check == "null-arithmetic"
+    and function in ("arm_depthwise_conv_s8_opt", "arm_depthwise_conv_s4_opt")
+  case: {kernel: arm_depthwise_conv_s8_opt, input: [1, 1, 4, 125], filter: 1, bias: false}
+  cause: It is the `bias + block_offset` that is then read through.
+  workaround: Pass a bias of zeros.
+
 - id: depthwise-s16-requantises-stray-lanes
   title: The int16 depthwise convolution requantises channels that do not exist, with whatever shift lies there
   class: outside-contract
@@ -107,3 +143,20 @@
   case: {kernel: arm_depthwise_conv_fast_s16, input: [1, 1, 6, 1], filter: [1, 3], out_channels: 1}
   cause: The last vector's four lanes are all requantised, with the bias, multiplier and shift that it read past the end.
   workaround: None is needed. Those lanes are not stored.
+
+- id: depthwise-s4-gcc-early-load
+  title: With --sanitize, GCC loads four 4-bit weights from the stack before it has stored the last
+  class: compiler
+  kernels: [arm_depthwise_conv_wrapper_s4, arm_depthwise_conv_s4_opt]
+  paths: mve
+  kind: [uninitialised, mismatch]
+  when: >
+    "gcc" in compiler and out_channels == input[3] and out_channels % 2 == 1 and memory in (None, ["stack"])
+    and not unwritten
+  case: {kernel: arm_depthwise_conv_s4_opt, input: [1, 2, 4, 5], filter: [1, 4], stride: [3, 4], padding: same,
+    seed: 3821023205}
+  cause: >
+    The fault is the compiler's. With an odd number of channels, arm_depthwise_conv_s4_opt.c puts four weights in an
+    array and loads it with vldrbq_s32. Among the sanitizer's checks, GCC 12.2 and 14.2 move that load above the store
+    of the fourth.
+  workaround: None is needed without --sanitize. Clang 19 is right with it too.
