@@ -104,6 +104,8 @@ def draw(draw: Draw, kernel: Kernel) -> Params:
     return params | {"scratch_bytes": None} if form == "row" else params
 
 
+_BORDER = {"input": (1, 1, 2, 2), "filter": (1, 8), "padding": (0, 7, 0, 5), "out_channels": 3}
+_UNEVEN = {"input": (2, 7, 9, 3), "filter": (2, 3), "padding": (1, 2, 3, 0), "out_channels": 11}
 _EDGES: dict[str, Params] = {
     **near_misses("three taps", {"input": (1, 1, 7, 5), "filter": (1, 3)}),
     **near_misses("five taps", {"input": (1, 1, 9, 5), "filter": (1, 5)}),
@@ -116,6 +118,25 @@ _EDGES: dict[str, Params] = {
     "whole tiles of patches": {"input": (2, 5, 6, 4), "filter": 2, "out_channels": 8},
     "room for three patches": {"input": (1, 5, 6, 4), "filter": 2, "out_channels": 9, "scratch_bytes": 200},
     "strided pointwise in tiles": {"input": (2, 5, 7, 17), "filter": 1, "stride": 2, "out_channels": 9},
+    # Few drawn cases are large enough for the tiles, so these have every pair of numbers unequal.
+    **{
+        f"tiles of patches, stride {stride}": _UNEVEN | {"stride": stride, "dilation": stride[::-1]}
+        for stride in ((1, 2), (3, 2))
+    },
+    **{
+        f"pointwise in tiles, stride {stride}": {
+            "input": (2, 8, 11, 17),
+            "filter": 1,
+            "stride": stride,
+            "out_channels": 9,
+        }
+        for stride in ((1, 2), (2, 1), (2, 3))
+    },
+    **{
+        f"conv1d that is all border, with {size} bytes of scratch": _BORDER | {"scratch_bytes": size}
+        for size in (130, 260)
+    },
+    "room for no patch": {"input": (1, 5, 6, 4), "filter": 2, "out_channels": 9, "scratch_bytes": 28},
     "strided pointwise with little room": {
         "input": (1, 5, 7, 16),
         "filter": 1,

@@ -18,6 +18,7 @@ from kernproof.spec.operator import Case, Kernel, Params
 from kernproof.spec.parameters import Choice
 
 _LAYOUTS = ("kc", "ck")
+_UNEVEN = {"filter": (2, 3), "padding": (1, 2, 3, 0), "out_channels": 11}
 
 
 def check(case: Case) -> None:
@@ -93,11 +94,18 @@ FLOAT_DEPTHWISE = float_operator(
         "2x5 but for dilation H": {"input": (1, 3, 9, 5), "filter": (2, 5), "dilation": (2, 1)},
         "three taps padded behind": {"input": (1, 1, 4, 2), "filter": (1, 3), "padding": (0, 0, 0, 2)},
         "2x5 padded behind": {"input": (1, 2, 6, 2), "filter": (2, 5), "padding": (0, 0, 0, 2)},
+        "3x3 with windows of padding alone": {"input": (1, 3, 4, 5), "filter": 3, "padding": (3, 3, 4, 4)},
         "2x5, multiplied": {"input": (2, 2, 9, 3), "filter": (2, 5), "out_channels": 27},
         **{
             f"{rows}x{taps} with no bias": {"input": (1, rows, 9, 19), "filter": (rows, taps), "bias": False}
             for rows, taps in ((1, 3), (2, 5), (3, 3))
         },
+        **{
+            f"{channels} to 11 channels, stride {stride}": _UNEVEN | {"input": (2, 7, 9, channels), "stride": stride}
+            for channels in (1, 11)
+            for stride in ((1, 2), (3, 2))
+        },
+        "one input channel, dilated unevenly": _UNEVEN | {"input": (2, 7, 9, 1), "dilation": (3, 2)},
         "no scratch": {"input": (2, 5, 6, 9), "filter": (2, 3), "padding": (1, 2, 1, 2), "scratch_bytes": 0},
         **{
             f"one input channel, {size} bytes of scratch": {

@@ -52,6 +52,8 @@ def draw(draw: Draw, kernel: Kernel) -> Params:
     return params | {"out_channels": draw.size(draw.choice((5, 10)), 35), "padding_offsets": draw.chance(0.05)}
 
 
+_OFFSET = {"input": (1, 2, 2, 1), "filter": 3, "stride": 2, "padding": "same", "padding_offsets": True}
+
 FLOAT_TRANSPOSE_CONVOLUTION = float_operator(
     integer.TRANSPOSE_CONVOLUTION,
     (*WINDOW_PARAMETERS, "out_channels", "dilation", "output"),
@@ -66,13 +68,9 @@ FLOAT_TRANSPOSE_CONVOLUTION = float_operator(
     sweep=80,
     edges={
         "dilated unevenly": {"input": (1, 3, 4, 2), "filter": (2, 3), "dilation": (3, 2), "stride": (1, 2)},
-        "padding offsets": {
-            "input": (1, 2, 2, 1),
-            "filter": 3,
-            "stride": 2,
-            "padding": "same",
-            "padding_offsets": True,
-        },
+        "padding offsets": _OFFSET,
+        "a padding offset down": _OFFSET | {"filter": (3, 2)},
+        "a padding offset across": _OFFSET | {"filter": (2, 3)},
         "filters 9364 apart": {"input": (1, 1, 1, 2341), "filter": 2, "out_channels": 9},
     },
 )
