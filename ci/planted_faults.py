@@ -22,12 +22,17 @@ from elftools.elf.elffile import ELFFile
 from kernproof.build.host_getters import counterparts
 from kernproof.build.reach import CallGraph
 from kernproof.build.tools import run_tool, usable_cores
+from kernproof.cli.comparing import DEFAULT_THRESHOLD
+from kernproof.engine.describe import describe
 from kernproof.engine.executor import Executor
 from kernproof.engine.plan import make_plan
 from kernproof.engine.settings import Settings
 from kernproof.engine.sources import Suite
 from kernproof.engine.workers import spread
 from kernproof.errors import KernproofError
+from kernproof.reports.comparison import Comparison
+from kernproof.results.record import Record
+from kernproof.results.result import Result
 from kernproof.spec.operator import Case, Kernel
 
 TARGETS = ("cortex-m3", "cortex-m4", "cortex-m55")
@@ -44,6 +49,8 @@ TOKEN = re.compile(
 FIRST_CASES = 12
 # A fault in a function that nothing calls on its target, such as a Helium getter on the M3.
 UNCALLED = "uncalled"
+# One that leaves every result right, and raises a cost enough for `kernproof diff` to fail.
+COSTLIER = "costlier"
 
 
 @dataclass(frozen=True)
@@ -86,6 +93,11 @@ class Original:
         self.faults = [
             fault for file, path in self.objects.items() if path in self.users for fault in self._faults(file)
         ]
+
+    def record(self, cases: list[Case]) -> Record:
+        return Record(
+            describe(self._executor, built=False), (), self._executor.check(cases, *self._executor.plan.setups)
+        )
 
     def must_pass(self, case: Case) -> None:
         (result,) = self._executor.check([case], *self._executor.plan.setups)
@@ -142,14 +154,17 @@ def hunt(fault: Fault, original: Original, tree: Path) -> str | None:
         return UNCALLED
     users = original.users[before]
     kernels = sorted(users, key=lambda kernel: users[kernel])
+    tried: dict[Case, Result] = {}
     for part in (slice(FIRST_CASES), slice(FIRST_CASES, None)):
         for kernel in kernels:
             cases = suite_of(kernel)[part]
             for case, result in zip(cases, executor.check(cases, setup), strict=True):
+                tried[case] = result
                 if result.outcome == "fail":
                     original.must_pass(case)
                     return next((item.kind for item in result.findings if not item.defect), "baseline")
-    return ""
+    edited = Record(describe(executor, built=False), (), list(tried.values()))
+    return COSTLIER if Comparison(original.record(list(tried)), edited, DEFAULT_THRESHOLD).shifts(up=True) else ""
 
 
 def plant(fault: Fault, original: Original, folder: Path) -> str | None:
@@ -195,14 +210,16 @@ def main(
             for fault, kind, passed_over in answers:
                 uncalled += passed_over
                 caught[kind] += 1
-                if not kind:
+                if kind in ("", COSTLIER):
                     text = (originals[fault.target].root / fault.file).read_text()
                     before, after = text[: fault.start].rpartition("\n")[2], text[fault.start + len(fault.old) :]
                     line = f"{before}[{fault.old} => {fault.new}]{after.splitlines()[0]}".strip()
-                    click.echo(f"survived on {fault.target}: {fault.file}:{fault.line}: {line}")
-    survivors = caught.pop("", 0)
+                    click.echo(f"{kind or 'survived'} on {fault.target}: {fault.file}:{fault.line}: {line}")
+    costlier = caught.pop(COSTLIER, 0)
+    survivors = caught.pop("", 0) + costlier
     kinds = ", ".join(f"{number} by {kind}" for kind, number in caught.most_common())
     click.echo(f"Caught {wanted - survivors} of {wanted} ({1 - survivors / wanted:.1%}): {kinds}.")
+    click.echo(f"Of the {survivors} others, {costlier} raise a cost by enough for `kernproof diff` to fail.")
     share = (wanted - survivors) / (wanted + uncalled)
     click.echo(f"{uncalled} more lay in functions that their target never calls. Counted as missed: {share:.1%}.")
 
