@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kernproof.build.compiler import make_build
 from kernproof.build.libraries.cmsis_nn import open_cmsis_nn
+from kernproof.build.libraries.snapshot import arms_test_cases
 from kernproof.build.objects import compile_library
 from kernproof.build.program.image import LINK_FLAGS, RUNTIME, link_script, runtime_flags
 from kernproof.build.targets import resolve_target
@@ -62,7 +63,7 @@ class Baseline:
 
     def measure(self, suites: str, jobs: int) -> tuple[int, float]:
         """How many tests passed, and in how many seconds."""
-        found = sorted(self._library.root.glob(f"Tests/UnitTest/TestCases/{suites}/Unity/unity_test_*.c"))
+        found = sorted(arms_test_cases().glob(f"{suites}/Unity/unity_test_*.c"))
         started = time.perf_counter()
         with ThreadPoolExecutor(jobs) as pool:
             count = sum(pool.map(self._run_suite, found))

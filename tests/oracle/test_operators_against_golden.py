@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from kernproof.build.libraries.snapshot import snapshot
+from kernproof.build.libraries.snapshot import arms_test_cases
 from kernproof.ops.shared.exponential import EXP_TABLE, RECIPROCAL_TABLE
 from kernproof.ops.shared.lstm import GATES
 from support.golden import golden_names, read_golden
@@ -65,7 +65,7 @@ def test_softmax():
 
 @pytest.mark.parametrize(("name", "table"), [("exp", EXP_TABLE), ("one_by_one", RECIPROCAL_TABLE)])
 def test_the_computed_softmax_tables_equal_arms(name, table):
-    text = (snapshot() / f"Tests/UnitTest/TestCases/Common/Softmax/{name}_lut_data.h").read_text()
+    text = (arms_test_cases() / f"Common/Softmax/{name}_lut_data.h").read_text()
     assert table.tolist() == list(map(int, re.findall(r"\d+", re.search(r"= \{([^}]*)", text)[1])))
 
 

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from kernproof.build.libraries.snapshot import snapshot
+from kernproof.build.libraries.snapshot import arms_test_cases
 
 
 def _folder():
-    return snapshot() / "Tests/UnitTest/TestCases/TestData"
+    return arms_test_cases() / "TestData"
 
 
 def golden_names(pattern):

@@ -1,6 +1,7 @@
 """Known defects: which findings an entry describes."""
 
 import ast
+import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -38,13 +39,17 @@ class Predicate:
             self._tree = ast.parse(self.text, mode="eval").body
         except (SyntaxError, RecursionError, MemoryError) as error:
             raise ValueError(f"it is not an expression ({error}).") from None
-        for node in ast.walk(self._tree):
+        nodes = list(ast.walk(self._tree))
+        for node in nodes:
             calls_other = isinstance(node, ast.Call) and getattr(node.func, "id", None) not in _FUNCTIONS
             private = isinstance(node, ast.Attribute) and node.attr.startswith("_")
             if calls_other or private or not isinstance(node, _SYNTAX):
                 raise ValueError("use only names, numbers, text, arithmetic, comparisons, min, max and abs.")
-        self.names = {node.id for node in ast.walk(self._tree) if isinstance(node, ast.Name)} - _FUNCTIONS.keys()
-        self._interpreter = simpleeval.EvalWithCompoundTypes(functions=dict(_FUNCTIONS))
+        self.names = {node.id for node in nodes if isinstance(node, ast.Name)} - _FUNCTIONS.keys()
+
+    @functools.cached_property
+    def _interpreter(self) -> simpleeval.EvalWithCompoundTypes:
+        return simpleeval.EvalWithCompoundTypes(functions=dict(_FUNCTIONS))
 
     def value(self, values: Mapping[str, Any]) -> Any:
         self._interpreter.names = values

@@ -4,6 +4,7 @@ import hashlib
 import sys
 import tempfile
 import zipfile
+from functools import partial
 from pathlib import Path
 
 from kernproof.build.tools import run_tool
@@ -45,14 +46,20 @@ def _download(destination: Path) -> None:
         wheel.replace(destination)
 
 
-def _unpack(destination: Path) -> None:
+def _unpack(destination: Path, *, tests: bool) -> None:
     """The wheel is kept, so that a damaged copy is mended without the network."""
     with zipfile.ZipFile(cached("downloads", _WHEEL, _download)) as archive:
         for member in archive.infolist():
             if member.filename.startswith(FOLDER_IN_WHEEL) and not member.is_dir():
                 member.filename = member.filename.removeprefix(FOLDER_IN_WHEEL)
-                archive.extract(member, destination)
+                if member.filename.startswith("Tests/") == tests:
+                    archive.extract(member, destination)
 
 
 def snapshot() -> Path:
-    return cached("libraries", _ENTRY, _unpack)
+    return cached("libraries", _ENTRY, partial(_unpack, tests=False))
+
+
+def arms_test_cases() -> Path:
+    """Apart from the library, which every run checks for damage: they are nine in ten of the files."""
+    return cached("libraries", f"{_ENTRY}-tests", partial(_unpack, tests=True)) / "Tests/UnitTest/TestCases"
