@@ -105,6 +105,7 @@ def draw(draw: Draw, kernel: Kernel) -> Params:
 
 
 _BORDER = {"input": (1, 1, 2, 2), "filter": (1, 8), "padding": (0, 7, 0, 5), "out_channels": 3}
+_STRIDED = {"input": (1, 5, 7, 16), "filter": 1, "stride": 2, "out_channels": 8}
 _UNEVEN = {"input": (2, 7, 9, 3), "filter": (2, 3), "padding": (1, 2, 3, 0), "out_channels": 11}
 _EDGES: dict[str, Params] = {
     **near_misses("three taps", {"input": (1, 1, 7, 5), "filter": (1, 3)}),
@@ -137,13 +138,8 @@ _EDGES: dict[str, Params] = {
         for size in (130, 260)
     },
     "room for no patch": {"input": (1, 5, 6, 4), "filter": 2, "out_channels": 9, "scratch_bytes": 28},
-    "strided pointwise with little room": {
-        "input": (1, 5, 7, 16),
-        "filter": 1,
-        "stride": 2,
-        "out_channels": 8,
-        "scratch_bytes": 200,
-    },
+    "strided pointwise with little room": _STRIDED | {"scratch_bytes": 200},
+    "strided pointwise with room for no pixel": _STRIDED | {"scratch_bytes": 28},
     **{
         f"{taps} taps, {filters} filters": {"input": (1, 1, 11, 19), "filter": (1, taps), "out_channels": filters}
         for taps in (1, 2, 3, 5)
