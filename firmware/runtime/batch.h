@@ -5,10 +5,11 @@
 #include "buffers.h"
 
 #define RT_BATCH_MAGIC 0x3142504Bu /* "KPB1" */
+#define RT_BLOCK_BYTES 1024u
 
 /*
  * The buffers' `data` are offsets from the start of the case. They are followed by the kernel's row
- * of arguments, and by the tensors.
+ * of arguments, by the tensors, and by the checksum of each whole block of each expected output.
  */
 struct rt_case {
     uint32_t size;

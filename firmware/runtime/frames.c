@@ -44,7 +44,8 @@ void rt_send(enum rt_frame type, const void *payload, size_t size)
     rt_channel_write(payload, size);
     rt_channel_write((const uint8_t *)&crc, sizeof crc);
     frames_sent++;
-    if (type != RT_FRAME_EVENT && type != RT_FRAME_OUTPUT && type != RT_FRAME_REPEAT) {
+    if (type == RT_FRAME_HELLO || type == RT_FRAME_DONE || type == RT_FRAME_END ||
+        type == RT_FRAME_BUSY) {
         rt_channel_flush();
     }
 }

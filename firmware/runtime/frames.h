@@ -13,6 +13,8 @@ enum rt_frame {
     RT_FRAME_END,
     RT_FRAME_BUSY,   /* a slow kernel is about to be called again */
     RT_FRAME_REPEAT, /* output that is one byte many times: the byte and the count, as numbers */
+    RT_FRAME_RIGHT, /* a block of output that is as expected: its offset in all that is, as a number
+                     */
 };
 
 void rt_frames_open(uint32_t run_id);

@@ -2,9 +2,9 @@
 #include "batch.h"
 #include "board.h"
 #include "core.h"
-#include "fill.h"
 #include "frames.h"
 #include "mpu.h"
+#include "outputs.h"
 #include "passes.h"
 
 #include <string.h>
@@ -16,6 +16,7 @@ __attribute__((section(".launch"))) volatile struct rt_launch rt_launch;
 
 /* A copy, since a kernel may write over the table. */
 static struct rt_case current;
+static const void *end_of_entry;
 static uint32_t results_reported;
 /* Whether the first result went unsent, because the host has those very bytes. */
 static bool withheld;
@@ -26,33 +27,13 @@ void rt_report(struct rt_event event)
     rt_send(RT_FRAME_EVENT, &event, sizeof event);
 }
 
-/* Much of a long wrong output is often paint, or a clamp, and a serial line is slow. */
-static void send_output(const uint8_t *next, const uint8_t *end)
-{
-    while (next < end) {
-        const size_t piece = end - next < RT_MAX_PAYLOAD ? end - next : RT_MAX_PAYLOAD;
-        const size_t alike = (size_t)(rt_first_change(next, end, *next) - next);
-        if (alike > piece) {
-            rt_send_numbers(RT_FRAME_REPEAT, (const uint32_t[]){*next, alike}, 2);
-            next += alike;
-        } else {
-            rt_send(RT_FRAME_OUTPUT, next, piece);
-            next += piece;
-        }
-    }
-}
-
 void rt_report_result(int32_t status, struct rt_checksum outputs)
 {
     (void)status;
     if (results_reported++ == 0 && rt_checksums_equal(outputs, current.expected)) {
         withheld = true;
-        return;
-    }
-    for (uint32_t i = 0; i < current.buffer_count; i++) {
-        if (rt_buffer_is_output(i)) {
-            send_output(rt_buffer_start(i), rt_buffer_start(i) + rt_buffer_size((int32_t)i));
-        }
+    } else {
+        rt_send_outputs(end_of_entry);
     }
 }
 
@@ -90,6 +71,7 @@ static void send_summary(const struct rt_summary *summary)
 static void run_case(uint32_t index, const struct rt_case *entry)
 {
     current = *entry;
+    end_of_entry = (const uint8_t *)entry + current.size;
     const struct rt_test test = {
         .kernel = rt_kernels[current.kernel],
         .row = &entry->buffers[current.buffer_count],

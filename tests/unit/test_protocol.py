@@ -56,6 +56,12 @@ def test_a_run_of_one_byte_takes_its_place_among_the_outputs():
     assert seen.results[0].outputs == b"ab" + b"\xa5" * 300 + b"c"
 
 
+def test_a_block_that_is_right_is_taken_from_the_expected_outputs():
+    expected = b"".join(bytes([byte]) * 1024 for byte in b"abc")
+    frames = [Frame(FrameType.OUTPUT, 3, b"x"), Frame(FrameType.RIGHT, 3, b"\x80\x08")]
+    assert observe(frames, done(0b1100, 2, expected), expected).results[0].outputs == b"x" + b"b" * 1024
+
+
 def test_withheld_outputs_stand_only_for_the_bytes_that_the_table_held():
     frames, end = [Frame(FrameType.OUTPUT, 3, b"ax")], done(0b10101, 1, b"ab")
     assert [result.outputs for result in observe(frames, end, b"ab").results] == [b"ab", b"ax"]

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kernproof.build.program.table import BLOCK_BYTES
 from kernproof.devices.observation import Cost, Event, Hello, Observation, PassResult
 
 SYNC = 0xF5
@@ -29,6 +30,7 @@ class FrameType(enum.IntEnum):
     END = 4
     BUSY = 5
     REPEAT = 6
+    RIGHT = 7
 
 
 _LAST_TYPE = int(max(FrameType))
@@ -61,7 +63,10 @@ def _signed(word: int) -> int:
     return word - (word >> 31 << 32)
 
 
-def _output(frame: Frame) -> bytes:
+def _output(frame: Frame, expected: bytes) -> bytes:
+    if frame.type == FrameType.RIGHT:
+        (offset,) = _numbers(frame.payload, 1)
+        return expected[offset : offset + BLOCK_BYTES]
     if frame.type == FrameType.REPEAT:
         byte, count = _numbers(frame.payload, 2)
         return bytes([byte]) * count
@@ -78,7 +83,7 @@ def observe(frames: list[Frame], done: Frame, expected: bytes) -> Observation | 
     if len(frames) != sent or echo != zlib.crc32(expected) >> 4:
         return None
     events = tuple(Event(*_EVENT.unpack(frame.payload)) for frame in frames if frame.type == FrameType.EVENT)
-    parts = list(map(_output, frames))
+    parts = [_output(frame, expected) for frame in frames]
     outputs, count = b"".join([expected, *parts] if flags & _WITHHELD else parts), flags >> 3
     size = len(outputs) // max(count, 1)
     results: tuple[PassResult, ...] = (PassResult(_signed(first), outputs[:size], False),) if count else ()

@@ -17,6 +17,8 @@ from kernproof.spec.call import Buffer, Call, Input, Nullable, Output, Scratch, 
 from kernproof.spec.data import Data, limits
 
 MAX_BUFFERS = 40
+# Of a wrong output, the firmware sends only the blocks that differ.
+BLOCK_BYTES = 1024
 _BATCH = struct.Struct("<4sI")
 _CASE = struct.Struct("<IIHHHH")
 _CHECKSUM = struct.Struct("<II")
@@ -157,6 +159,10 @@ def skews_of(misalign: int, count: int) -> list[int]:
     return list(Data(misalign).integers("skew", (count,), 0, 15).tolist()) if misalign else [0] * count
 
 
+def _checksum(content: bytes) -> bytes:
+    return _CHECKSUM.pack(zlib.crc32(content), zlib.adler32(content))
+
+
 def encode_row(binding: Binding, api: Api, call: Call, misalign: int = 0) -> Row:
     words, buffers = _words(binding, api, call)
     if len(buffers) > MAX_BUFFERS:
@@ -173,10 +179,14 @@ def encode_row(binding: Binding, api: Api, call: Call, misalign: int = 0) -> Row
         if isinstance(buffer, Output):
             outputs.append(buffer.expected.tobytes())
     expected = b"".join(outputs)
-    checksum = _CHECKSUM.pack(zlib.crc32(expected), zlib.adler32(expected))
+    blocks = (
+        output[end - BLOCK_BYTES : end]
+        for output in outputs
+        for end in range(BLOCK_BYTES, len(output) + 1, BLOCK_BYTES)
+    )
     # An exponential in fixed point takes 6,000 instructions a byte on a Cortex-M0 at -O0.
     limit = 10_000_000 + (2000 * max(total, call.macs) if call.macs else 20_000 * total)
-    body = b"".join([checksum, *specs, words, *contents])
+    body = b"".join([_checksum(expected), *specs, words, *contents, *map(_checksum, blocks)])
     return Row(binding, tuple(buffers), call.steps, bool(misalign), limit, body, expected)
 
 

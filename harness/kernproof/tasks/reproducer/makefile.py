@@ -23,7 +23,7 @@ from kernproof.templating import render
 _ICOUNT_SHIFT = 10
 _SYSTICK_PERIOD = 1 << 24
 # What a reproducer's own main and verdict.c stand in for.
-_FOR_THE_HOST = ("main", "batch", "frames")
+_FOR_THE_HOST = ("main", "batch", "frames", "outputs")
 
 
 def watchdog_wraps(build: Build, instructions: int) -> int:
