@@ -124,6 +124,13 @@ def test_instructions_are_counted_exactly(target):
     assert {result["cycles"] for result in results} == {None}
 
 
+@pytest.mark.parametrize("size", [1023, 1024, 1025, 5120, 5121])
+def test_one_wrong_byte_is_placed_among_blocks_that_are_not_sent(size):
+    results = run([increment(flaw, size=size) for flaw in ("wrong_value", "skips_last")])
+    wrong = [[(item["count"], item["first"][0]["index"]) for item in result["findings"]] for result in results]
+    assert wrong == [[(1, [2])], [(1, [size - 1])]]
+
+
 def test_stack_and_scratch_are_measured():
     small, large = run([increment("uses_400_of_stack", size=size) for size in (16, 216)])
     assert 400 <= small["stack_bytes"] < 500
