@@ -38,7 +38,8 @@ def found():
 
 
 def test_every_harmful_defect_that_a_model_can_meet_has_a_route_or_is_listed(found):
-    defects = found.plan.defects
+    # Those that list no release show only with --sanitize.
+    defects = [defect for defect in found.plan.defects if defect.releases]
     harmful = {d.id for d in defects if d.defect_class in ("model", "compiler") and d.kinds != ("over-read",)}
     assert (harmful - ROUTED, ROUTED - {defect.id for defect in defects}) == (NO_WORKAROUND, set())
 

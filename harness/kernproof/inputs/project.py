@@ -15,7 +15,7 @@ from kernproof.inputs.toml import parse_toml
 from kernproof.spec.flags import portable_flags, words_of
 
 OWN_KERNEL_KEYS = OwnCode.__struct_fields__
-_MAY_HAVE_SETTINGS = re.compile(rb"tool\W+kernproof|\[\W*tool\W*\]")
+_MAY_HAVE_SETTINGS = re.compile(rb"tool\W+kernproof|\[\W{0,9}tool\W{0,9}\].*kernproof", re.DOTALL)
 _URL = re.compile(r"\w+://|[\w.-]+@[\w.-]+:")
 
 
