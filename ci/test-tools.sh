@@ -7,7 +7,6 @@ command -v chromium >/dev/null || command -v chromium-browser >/dev/null || comm
     missing="chromium fonts-dejavu-core"
 command -v clang-19 >/dev/null || missing="$missing clang-19"
 command -v ld.lld-19 >/dev/null || missing="$missing lld-19"
-command -v cmake >/dev/null || missing="$missing cmake"
 arm-none-eabi-gcc --specs=picolibc.specs -E - </dev/null >/dev/null 2>&1 || missing="$missing picolibc-arm-none-eabi"
 command -v cmake >/dev/null || missing="$missing cmake"
 command -v gdb-multiarch >/dev/null || command -v arm-none-eabi-gdb >/dev/null || missing="$missing gdb-multiarch"
