@@ -1,3 +1,5 @@
+from itertools import islice
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,3 +25,10 @@ def test_a_short_run_gives_each_worker_one_batch_and_parts_neighbouring_cases():
         [range(0, 400, 2)],
         [range(1, 400, 2)],
     ]
+
+
+def test_kernels_share_the_first_batches_before_a_deadline():
+    orders = [Order(str(kernel), range(10**9), (0, 1, 2)) for kernel in range(80)]
+    batcher = Batcher(lambda _: 0.003, takes_turns=True, seconds=60)
+    first = list(islice(batcher.batches(orders, 2), 8))
+    assert len({order.kernel for batch in first for order in batch}) == 80

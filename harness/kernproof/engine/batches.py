@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 # For each setup that the batch runs on.
 _SECONDS = 1.5
-_SECONDS_WITH_DEADLINE = 0.6
 # Less does not repay the start of a worker and an emulator.
 _FEWEST_SECONDS = 0.15
 # When each worker's share of the rest is this short, it is one batch.
 _LAST_ROUND_SECONDS = 0.4
+# Before a deadline, each kernel should get about this many turns.
+_TURNS = 4
 # A batch is held in memory whole.
 _MOST_CASES = 2000
 
@@ -51,8 +52,8 @@ class Batcher:
         """`first_guess` gives the seconds that one run of a kernel takes. No batch starts after `seconds`."""
         self._first_guess, self._takes_turns = first_guess, takes_turns
         self._timed: dict[str, float] = {}
-        self._length = _SECONDS_WITH_DEADLINE if seconds else _SECONDS
-        self.deadline = time.monotonic() + (seconds or math.inf)
+        self._allowed = seconds or math.inf
+        self.deadline = time.monotonic() + self._allowed
 
     def _seconds_per_run(self, kernel: str) -> float:
         return self._timed.get(kernel) or self._timed.setdefault(kernel, self._first_guess(kernel))
@@ -68,20 +69,22 @@ class Batcher:
     def batches(self, orders: Sequence[Order], workers: int) -> Iterator[Batch]:
         waiting = deque(order for order in orders if order.runs)
         # Workers that start together need no short batches to end together.
-        last_round = self._length
-        while waiting and time.monotonic() < self.deadline:
+        last_round = _SECONDS
+        turn = self._allowed * workers / _TURNS / max(len(waiting), 1)
+        while waiting and (to_deadline := self.deadline - time.monotonic()) > 0:
             # Towards the end batches get shorter, so that the workers finish together.
             share = self._seconds(waiting) / workers
             if share < last_round * len(waiting[0].setups) and _cases(waiting) <= _MOST_CASES * workers:
                 yield from _dealt(waiting, min(workers, math.ceil(share * workers / _FEWEST_SECONDS)))
                 return
             last_round = _LAST_ROUND_SECONDS
-            time_left, cases_left = min(self._length * len(waiting[0].setups), share), _MOST_CASES
+            share = min(share, max(to_deadline / 2, min(to_deadline, _FEWEST_SECONDS)))
+            time_left, cases_left = min(_SECONDS * len(waiting[0].setups), share), _MOST_CASES
             batch: Batch = []
             while waiting and time_left > 0 and cases_left:
                 order = waiting.popleft()
                 each = self._seconds_per_run(order.kernel) * len(order.setups)
-                count = min(math.ceil(time_left / each), len(order.numbers), cases_left)
+                count = min(math.ceil(min(time_left, turn) / each), len(order.numbers), cases_left)
                 if (len(order.numbers) - count) * each < _FEWEST_SECONDS / 3:
                     count = min(len(order.numbers), cases_left)
                 batch.append(order._replace(numbers=order.numbers[:count]))

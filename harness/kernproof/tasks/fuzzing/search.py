@@ -22,8 +22,7 @@ class RandomCases(Source):
         return {"random": range(self._count or _ENDLESS)}
 
     def seconds_per_run(self, kernel: Kernel) -> float:
-        # A run with a deadline must give every kernel its first turn soon.
-        return 0.003 if self._count else 0.04
+        return 0.003
 
     def _draw(self, kernel: Kernel, number: int, attempt: int) -> Draw:
         return Draw(f"fuzz/{kernel.name}/{self._seed}/{number}/{attempt}", wide=True)
