@@ -30,9 +30,10 @@ rounding also needs `-D CMSIS_NN_USE_SINGLE_ROUNDING`. One of undefined behaviou
 not tried on every release, so they list none and are not counted.
 
 One cause may have several entries, for the kernels or the releases that it spoils. They count as one, and all but the
-first are marked ↳. A converted model is one that TensorFlow Lite's converter can write, however unusual its sizes or
-scales; PyTorch's explicit padding and dilation count as direct calls. Classes and causes are model-labelled, from the
-library's source and header.
+first are marked ↳. A converted model is one that TensorFlow Lite's converter or ExecuTorch's Cortex-M backend can
+write, however unusual its sizes or scales. That backend passes PyTorch's padding on, equal on both sides, and keeps
+dilated transpose convolutions away from the library. Classes and causes are model-labelled, from the library's source
+and header.
 """
 
 

@@ -57,7 +57,7 @@ class RunnerInfo(Stored, frozen=True):
 
 
 UNCLASSIFIED = "unclassified"
-# The worst first. A converted model is one that TensorFlow Lite's converter can write.
+# The worst first. A converted model is one that TensorFlow Lite or ExecuTorch can write.
 DEFECT_CLASSES = {
     "model": "A converted model can reach it",
     "direct-call": "Only a direct call reaches it",

@@ -115,11 +115,16 @@ routes:
       depthwise-null-bias-block: "!bias && s.out_channels > 124"
     instead: {arm_depthwise_conv_s8_opt: &general_depthwise return arm_depthwise_conv_s8($ARGUMENTS);}
 
+  - where: s.in_channels == s.out_channels
+    when: {depthwise-s16-padding-overruns-scratch: leaves_input(s.h)}
+    instead: {arm_depthwise_conv_fast_s16: return arm_depthwise_conv_s16($ARGUMENTS);}
+
   - when: {depthwise-one-channel-row: s.in_channels == 1 && is_row(&s) && !has_simple_borders(&s)}
     instead: {arm_depthwise_conv_wrapper_s8: *general_depthwise}
 
   - where: s.in_channels == s.out_channels
     when:
+      depthwise-s4-padding-overruns-scratch: leaves_input(s.h)
       depthwise-s4-null-bias-block: "!bias && s.out_channels > 124"
       depthwise-s4-gcc-constant-predicate: s.out_channels > 1
     instead: {arm_depthwise_conv_s4_opt: return arm_depthwise_conv_s4($ARGUMENTS);}

@@ -1,6 +1,6 @@
 - id: depthwise-padding-overruns-scratch
   title: Depthwise convolution writes past its scratch when a window lies beyond the top or bottom edge
-  class: direct-call
+  class: model
   kernels: [arm_depthwise_conv_wrapper_s8, arm_depthwise_conv_s8_opt]
   paths: dsp
   kind: overwrite
@@ -63,7 +63,7 @@
 
 - id: depthwise-s16-padding-overruns-scratch
   title: An int16 depthwise convolution writes past its scratch when a window lies beyond the top or bottom edge
-  class: direct-call
+  class: model
   same_cause_as: depthwise-padding-overruns-scratch
   kernels: [arm_depthwise_conv_wrapper_s16, arm_depthwise_conv_fast_s16]
   paths: dsp
@@ -98,7 +98,7 @@
 
 - id: depthwise-s4-padding-overruns-scratch
   title: A 4-bit depthwise convolution writes past its scratch when a window lies beyond the top or bottom edge
-  class: direct-call
+  class: model
   same_cause_as: depthwise-padding-overruns-scratch
   kernels: [arm_depthwise_conv_wrapper_s4, arm_depthwise_conv_s4_opt]
   kind: overwrite

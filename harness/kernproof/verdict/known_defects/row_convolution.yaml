@@ -1,6 +1,6 @@
 - id: conv-1xn-vertical-padding
   title: A convolution over one row ignores padding at the top and bottom
-  class: direct-call
+  class: model
   kernels: arm_convolve_wrapper_s8
   paths: mve
   kind: mismatch
@@ -45,7 +45,7 @@
 
 - id: conv-1xn-window-outside-row
   title: A convolution over one row runs away through memory when a window lies beyond the row's end
-  class: direct-call
+  class: model
   kernels: [arm_convolve_wrapper_s8, arm_convolve_1_x_n_s8]
   paths: mve
   kind: [fault, over-read]
@@ -94,7 +94,7 @@
 
 - id: conv-1xn-s4-vertical-padding
   title: A 4-bit convolution over one row ignores padding at the top and bottom
-  class: direct-call
+  class: model
   same_cause_as: conv-1xn-vertical-padding
   kernels: arm_convolve_wrapper_s4
   paths: mve

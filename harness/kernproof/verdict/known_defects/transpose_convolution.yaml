@@ -141,7 +141,7 @@
 
 - id: transpose-conv-padding-beyond-filter
   title: A transpose convolution over more than 16 channels is wrong when a pad is as large as the filter
-  class: direct-call
+  class: model
   kernels: arm_transpose_conv_wrapper_s8
   kind: mismatch
   when: not direct and (h.pad_before >= h.filter or w.pad_before >= w.filter) and not unwritten
