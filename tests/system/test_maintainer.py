@@ -105,6 +105,14 @@ def test_gdb_stops_in_the_kernel_and_runs_on_to_the_access(tmp_path):
     )
 
 
+def test_gdb_gets_a_core_that_can_stop_the_access_though_an_earlier_one_fails_too(tmp_path):
+    (tmp_path / "my.gdb").write_text("fault\n")
+    targets = ("--target", "cortex-m0", "--target", "cortex-m4")
+    case = ("--defect", "depthwise-s4-padding-overruns-scratch")
+    done = kernproof("debug", *case, *targets, "--batch", "my.gdb", cwd=tmp_path, timeout=120)
+    assert ("on cortex-m4" in done.stdout, "The faulting access:" in done.stdout) == (True, True), done.stdout
+
+
 @pytest.mark.parametrize("target", ["cortex-m0", "cortex-m55"])
 def test_a_profile_adds_up_and_is_repeatable(tmp_path, target):
     cases = ("{kernel: arm_convolve_wrapper_s8, input: [1, 8, 8, 5]}", "{kernel: arm_svdf_s8}")

@@ -13,10 +13,22 @@ from kernproof.engine.setup import Setup
 from kernproof.errors import KernproofError
 from kernproof.reports.text import explain, printable
 from kernproof.results.result import Result
+from kernproof.spec.operator import Case
 from kernproof.tasks.debug import debug, find_gdb
 from kernproof.tasks.suite import plan_cases
 
 _SCRIPT = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _best_run(executor: Executor, case: Case) -> tuple[Result, Setup]:
+    """The first that goes wrong, if possible on a core whose MPU can stop a stray access."""
+    tried: list[tuple[Result, Setup]] = []
+    for setup in executor.plan.setups:
+        result = executor.check([case], setup, given=True)[0]
+        if result.findings and "mpu-guards" in executor.pipeline(setup).describe_runner().detectors:
+            return result, setup
+        tried.append((result, setup))
+    return max(tried, key=lambda pair: (bool(pair[0].findings), pair[0].outcome == "pass"))
 
 
 @click.command("debug", cls=GroupedCommand)
@@ -35,7 +47,7 @@ def command(
 ) -> int:
     """Stop one case at its kernel's first instruction, under GDB.
 
-    It uses the first target on which the case goes wrong. In GDB, type `fault` to run on to the stray access or fault.
+    It picks a target on which the case goes wrong. In GDB, type `fault` to run on to the stray access or fault.
     """
     gdb, settings = find_gdb(), settings_from(options, channel="semihosting", debug=True)
     if settings.hardware_map:
@@ -49,11 +61,6 @@ def command(
     if len(cases) != 1:
         raise KernproofError("debug takes one case. Give it with --case, or name a known defect with --defect.")
     (case,), executor = cases, Executor(plan)
-    tried: list[tuple[Result, Setup]] = []
-    for setup in plan.setups:
-        tried.append((executor.check([case], setup, given=True)[0], setup))
-        if tried[-1][0].findings:
-            break
-    result, setup = max(tried, key=lambda pair: (bool(pair[0].findings), pair[0].outcome == "pass"))
+    result, setup = _best_run(executor, case)
     click.echo(printable(explain(result, describe(executor, built=False))) + "\n")
     return 2 if debug(gdb, setup, case, script) else 0
