@@ -25,9 +25,8 @@ defect there. The snapshot is upstream commit 3b4e406b, and main is 99f736a6. C 
 code on M4, M7 and M33, and Helium code on M55.
 
 To see whether your copy has one, run `kernproof run --strict --cmsis-nn YOURS --defect ID`.
-[Known defects and baselines](baselines.md) says when they fail a run. An entry whose title speaks of single
-rounding also needs `-D CMSIS_NN_USE_SINGLE_ROUNDING`. One of undefined behaviour needs `--sanitize`; these were
-not tried on every release, so they list none and are not counted.
+[Known defects and baselines](baselines.md) says when they fail a run. Those that need `--sanitize` were not
+tried on every release, so they list none and are not counted.
 
 One cause may have several entries, for the kernels or the releases that it spoils. They count as one, and all but the
 first are marked ↳. A converted model is one that TensorFlow Lite's converter or ExecuTorch's Cortex-M backend can
@@ -77,6 +76,7 @@ def section(defect: Defect, trigger: object) -> list[str]:
     items = [
         f"**Kernels:** {', '.join(f'`{name}`' for name in defect.kernels)}",
         f"**Cause:** {defect.cause}".replace(" * ", r" \* "),
+        *[f"**Needs:** `{defect.needs}`"] * any(defect.needs),
         *(f"**Same cause as:** [{first}](#{first})" for first in filter(None, [defect.same_cause_as])),
         f"**To avoid it:** {defect.workaround}".replace(" * ", r" \* "),
     ]

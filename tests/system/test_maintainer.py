@@ -91,6 +91,21 @@ def test_a_known_defect_is_replayed_by_its_id(tmp_path):
     assert (done.returncode, "Did you mean 'conv-pointwise-trailing-padding'" in done.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("defect", ["requantise-once-top-bit", "mat-mult-s4-unused-read", "softmax-shifts-signed"])
+def test_a_replay_builds_with_the_flag_that_the_defect_needs(tmp_path, defect):
+    done = kernproof("run", "--strict", "--defect", defect, "--target", "cortex-m4", cwd=tmp_path)
+    assert (done.returncode, f"Known defect {defect}" in done.stdout) == (1, True), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("defect", "message"),
+    [("conv-1xn-vertical-padding", "only in Helium code"), ("float-max-pool-row-end", "cannot be replayed")],
+)
+def test_a_replay_that_cannot_reach_the_defect_is_no_pass(tmp_path, defect, message):
+    done = kernproof("run", "--defect", defect, "--target", "cortex-m4", cwd=tmp_path)
+    assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+
+
 def test_gdb_stops_in_the_kernel_and_runs_on_to_the_access(tmp_path):
     (tmp_path / "my.gdb").write_text("info symbol $pc\nfault\nbacktrace\nfault\nfault\n")
     case = ("--plugin", BROKEN_PLUGIN, "--case", "{kernel: increment, flaw: reads_before, size: 33}")

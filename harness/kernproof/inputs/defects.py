@@ -18,12 +18,12 @@ from kernproof.spec.any_api import any_api
 from kernproof.spec.catalogue import Catalogue, matches
 from kernproof.spec.operator import Case
 from kernproof.storage import PACKAGE
-from kernproof.verdict.defects import FINDING_NAMES, Defect
+from kernproof.verdict.defects import FINDING_NAMES, Defect, Needs
 
 BUILT_IN = PACKAGE / "verdict/known_defects"
 _KEYS = (
     *("id", "title", "class", "same_cause_as", "kernels", "paths", "kind"),
-    *("when", "case", "cause", "workaround", "releases"),
+    *("when", "case", "needs", "cause", "workaround", "releases"),
 )
 _PATHS = ("c", "dsp", "mve")
 _BUILD_NAMES = ("kernel", "path", "compiler", "revision")
@@ -44,6 +44,14 @@ def _class(entry: Entry) -> str:
     if more:
         raise entry.error("class", "an entry has one class. Give the worst that applies.")
     return word
+
+
+def _needs(entry: Entry, kinds: Sequence[str]) -> Needs:
+    needs = entry.table("needs", "{opt: O0}")
+    needs.allow_only(("opt", "defines", "sanitize"))
+    if not isinstance(sanitize := needs.get("sanitize", kinds[0] == "undefined"), bool):
+        raise needs.error("sanitize", "give true or false.")
+    return Needs(needs.texts("opt"), needs.texts("defines"), sanitize)
 
 
 def _check_kernels(entry: Entry, globs: tuple[str, ...], case: Case, catalogue: Catalogue) -> None:
@@ -72,14 +80,16 @@ def _defect(entry: Entry, catalogue: Catalogue, folder: Path, thorough: bool) ->
     if thorough:
         _check_kernels(entry, kernels, case, catalogue)
         _check_names(when, case)
+    kinds = _choices(entry, "kind", KINDS)
     return Defect(
         id=entry.text("id"),
         title=entry.text("title"),
         kernels=kernels,
         paths=_choices(entry, "paths", _PATHS) if "paths" in entry else _PATHS,
-        kinds=_choices(entry, "kind", KINDS),
+        kinds=kinds,
         when=when.predicate,
         case=case,
+        needs=_needs(entry, kinds),
         cause=entry.text("cause").strip(),
         workaround=entry.text("workaround", "").strip(),
         releases=", ".join(entry.texts("releases")),

@@ -4,7 +4,7 @@ import ast
 import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import simpleeval
 from msgspec import UNSET
@@ -59,6 +59,18 @@ class Predicate:
         return bool(self.value(values))
 
 
+class Needs(NamedTuple):
+    """What a build must have for a defect to show."""
+
+    opts: tuple[str, ...]
+    defines: tuple[str, ...]
+    sanitize: bool
+
+    def __str__(self) -> str:
+        flags = [*(f"--opt {opt}" for opt in self.opts), *(f"-D {name}" for name in self.defines)]
+        return " ".join(flags + ["--sanitize"] * self.sanitize)
+
+
 @dataclass(frozen=True, eq=False)
 class Defect:
     id: str
@@ -70,6 +82,7 @@ class Defect:
     when: Predicate
     # An entry applies only to builds on which this case shows the defect.
     case: Case
+    needs: Needs
     cause: str
     workaround: str
     releases: str

@@ -25,7 +25,7 @@ def _best_run(executor: Executor, case: Case) -> tuple[Result, Setup]:
     tried: list[tuple[Result, Setup]] = []
     for setup in executor.plan.setups:
         result = executor.check([case], setup, given=True)[0]
-        if result.findings and "mpu-guards" in executor.pipeline(setup).describe_runner().detectors:
+        if result.findings and "mpu-guards" not in executor.pipeline(setup).describe_runner().blind:
             return result, setup
         tried.append((result, setup))
     return max(tried, key=lambda pair: (bool(pair[0].findings), pair[0].outcome == "pass"))

@@ -41,6 +41,7 @@
     buffer == "input" and side == "after" and function == "arm_nn_mat_mult_nt_t_s4"
     and filter == (1, 1) and terms % 2 == w.out % 2 == 1 and out_channels % 4 != 0 and distance <= w.stride * input[3]
   case: {kernel: arm_convolve_1x1_s4, input: [1, 1, 1, 1], out_channels: 1}
+  needs: {opt: O0}
   cause: >
     With odd numbers of pixels and channels, the DSP code of arm_nn_mat_mult_nt_t_s4.c for the filters left over
     from blocks of four loads `lhs_high` from beyond the last pixel, and never uses it. An optimising compiler drops

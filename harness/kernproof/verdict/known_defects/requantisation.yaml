@@ -23,6 +23,7 @@
   kind: mismatch
   when: scaled_once >= 1073741824 and not unwritten
   case: {kernel: arm_softmax_s16, input: [1, 8], data_pattern: ends, multiplier: 2147483647, shift: 15}
+  needs: {defines: CMSIS_NN_USE_SINGLE_ROUNDING}
   cause: >
     With CMSIS_NN_USE_SINGLE_ROUNDING, `arm_nn_requantize` in arm_nnsupportfunctions.h keeps twice the result in an
     `int32_t`, to round by the last bit (CMSIS-NN issue 220).
@@ -37,6 +38,7 @@
   kind: mismatch
   when: shifted_once >= 1073741824 and not unwritten
   case: {kernel: arm_fully_connected_s8, input: [1, 700], extreme_sums: true, multiplier: 2147483647, shift: 6}
+  needs: {defines: CMSIS_NN_USE_SINGLE_ROUNDING}
   cause: >
     With CMSIS_NN_USE_SINGLE_ROUNDING, the `arm_requantize_mve` functions in arm_nnsupportfunctions.h shift the sum
     left by one bit more than `shift` in 32 bits, before they multiply it.
@@ -51,6 +53,7 @@
   kind: mismatch
   when: revision >= (13, 0, 0) and single_rounding and largest_error == 1 and not unwritten
   case: {kernel: arm_convolve_1x1_s4_fast, input: [1, 1, 3, 2], out_channels: 9, multiplier: 1234567890, shift: -1}
+  needs: {defines: CMSIS_NN_USE_SINGLE_ROUNDING}
   cause: >
     With CMSIS_NN_USE_SINGLE_ROUNDING, `arm_requantize_mve_pred` in arm_nnsupportfunctions.h multiplies with the rounding
     `vqrdmulhq`, where its siblings use `vqdmulhq`, and so rounds twice. Only the 4-bit matrix products call it.

@@ -155,6 +155,7 @@
     and not unwritten
   case: {kernel: arm_depthwise_conv_s4_opt, input: [1, 2, 4, 5], filter: [1, 4], stride: [3, 4], padding: same,
     seed: 3821023205}
+  needs: {sanitize: true}
   cause: >
     The fault is the compiler's. With an odd number of channels, arm_depthwise_conv_s4_opt.c puts four weights in an
     array and loads it with vldrbq_s32. Among the sanitizer's checks, GCC 12.2 and 14.2 move that load above the store
