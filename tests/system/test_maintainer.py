@@ -14,6 +14,7 @@ from kernproof.tasks.diff.plans import plan_both
 from support import BROKEN_PLUGIN, edited_snapshot, kernproof, read_results
 
 POOLS = ("--kernel", "arm_*pool_s8", "--target", "cortex-m4")
+AVGPOOL = "*/\narm_cmsis_nn_status arm_avgpool_s8("
 EDITS = {
     "Add a comment": ("arm_max_pool_s8.c", '#include "arm_nnfunctions.h"', '#include "arm_nnfunctions.h" // pools\n'),
     "Do not compile": ("arm_max_pool_s8.c", "// pools", "pools"),
@@ -51,6 +52,22 @@ def test_diff_runs_only_what_differs_and_names_the_commit_that_broke_it(reposito
         commits = text.partition("First commit of each regression")[2].strip().partition("\n\n")[0]
         assert set(re.findall(r"\b[0-9a-f]{10} (\w+ \w+)", commits)) == {"Tidy the"}
     assert (git(repository, "status", "--porcelain"), git(repository, "reflog")) == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "differing"),
+    [
+        ("void arm_relu6_s8(", "void arm_new_s8(int8_t *data);\nvoid arm_relu6_s8(", []),
+        ("void arm_relu6_s8(", "int arm_max_pool_s8_get_size(void);\nvoid arm_relu6_s8(", ["arm_max_pool_s8"]),
+        (AVGPOOL, f"See arm_svdf_s8_get_buffer_size. {AVGPOOL}", ["arm_avgpool_s8"]),
+        ("void arm_relu6_s8(int8_t *data", "void arm_relu6_s8(int8_t *values", ["arm_avgpool_s8", "arm_max_pool_s8"]),
+    ],
+)
+def test_an_edited_header_makes_those_kernels_differ_that_it_may_concern(tmp_path, old, new, differing):
+    before = edited_snapshot(tmp_path / "old")
+    after = edited_snapshot(tmp_path / "new", ("arm_nnfunctions.h", old, new))
+    plans = plan_both(Settings(kernels=("arm_*pool_s8",), targets=("cortex-m4",)), str(before), str(after))
+    assert [kernel.name for kernel in plans.new.kernels] == differing
 
 
 def test_old_is_run_again_only_when_its_results_could_differ(repository, tmp_path, monkeypatch):

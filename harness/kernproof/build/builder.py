@@ -55,6 +55,8 @@ class Builder:
         self._failures: dict[str, str] = {}
         self._obstacles: dict[Kernel, Obstacle | None] = {}
         self._texts: dict[Library, dict[str, str]] = {}
+        # The headers with their comments.
+        self._written: dict[Library, tuple[bytes, ...]] = {}
         self._apis: dict[Library, Api] = {}
         self._kernel_apis: dict[Kernel, Api] = {}
         self._objects: dict[Library, list[Path]] = {}
@@ -180,13 +182,14 @@ class Builder:
         library, api = self.library_of(kernel), self.api(kernel)
         # A user's build may leave out what the library defines.
         defined = api.functions if library.partial else self._graph(library).definers
-        return list(
-            getter_flaws(kernel, library, api, [getter.name for getter in self.binding(kernel).getters], defined)
-        )
+        if library not in self._written:
+            self._written[library] = tuple((library.root / name).read_bytes() for name in library.headers)
+        getters = [getter.name for getter in self.binding(kernel).getters]
+        return list(getter_flaws(kernel, self._written[library], api, getters, defined))
 
     @functools.cache  # noqa: B019
     def code_identity(self, kernel: Kernel) -> str | None:
-        """Equal for builds that call the kernel alike and link the same code for it. None if that cannot be told."""
+        """Equal for builds that link the same code for the kernel, and give the same advice on it. None if unknown."""
         if not self.can_call(kernel):
             return None
         getters = [getter.name for getter in self.binding(kernel).getters]
@@ -199,7 +202,7 @@ class Builder:
         if None in reaches:
             return None
         reaches += map(self._host_graphs[library].reach, wanted)
-        return digest(self.api(kernel).fingerprint, [reach and reach.identity for reach in reaches])
+        return digest([reach and reach.identity for reach in reaches], self.getter_flaws(kernel))
 
     def code_bytes(self, kernels: Sequence[Kernel]) -> dict[str, int]:
         reaches = {kernel.name: self.reach(kernel) for kernel in kernels if self.has(kernel)}

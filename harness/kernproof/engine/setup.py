@@ -12,10 +12,24 @@ from kernproof.devices.runner import Runner
 from kernproof.errors import KernproofError
 from kernproof.ops import built_in
 from kernproof.results.result import Result
+from kernproof.spec.api import Api
 from kernproof.spec.library import Library
 from kernproof.spec.operator import Case, Kernel
 from kernproof.verdict.defects import Defect
 from kernproof.verdict.excuse import Evidence
+from kernproof.verdict.releases import RELEASES
+
+
+@functools.cache
+def _only_adds(new: Api, old: Api) -> bool:
+    """If so, a call means the same to both. No operator asks for a revision later than the last that we know."""
+    return (
+        new.defines == old.defines
+        and (new.revision == old.revision or min(new.revision, old.revision) >= max(RELEASES.values()))
+        and new.functions.items() >= old.functions.items()
+        and new.constants.items() >= old.constants.items()
+        and new.structs.items() >= old.structs.items()
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +85,13 @@ class Setup:
             )
         return image
 
-    def has_same_code(self, other: "Setup", kernel: Kernel) -> bool:
+    def has_same_code(self, earlier: "Setup", kernel: Kernel) -> bool:
         """If so, whatever the kernel does on the one it does on the other."""
-        if self.builder is other.builder:
+        new, old = self.builder, earlier.builder
+        if new is old:
             return True
-        identity = self.builder.code_identity(kernel)
-        return identity is not None and identity == other.builder.code_identity(kernel)
+        identity = new.code_identity(kernel)
+        return bool(identity) and identity == old.code_identity(kernel) and _only_adds(new.api(kernel), old.api(kernel))
 
     def build_ahead(self) -> None:
         """So that a build error is one message, and forked workers inherit the image."""

@@ -54,7 +54,8 @@ def obstacle(comparison: Comparison) -> str | None:
     if missing := gap(new):
         return f"NEW is not a whole run. {missing}"
     if new.counts["error"]:
-        return f"{counted(new.counts['error'], 'run')} of NEW could not be made. See its report, and run it again."
+        first = next((result.reason for result in new.results if result.outcome == "error"), "")
+        return f"{counted(new.counts['error'], 'run')} of NEW could not be made. The first: {first}"
     only_same_code = any(entry.reason == SAME_CODE for entry in new.not_checked) and not comparison.old.checked
     if not (only_same_code or (new.checked and comparison.overlaps)):
         return "OLD and NEW checked no case in common. Give both runs the same --target, --kernel and cases."
