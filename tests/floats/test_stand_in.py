@@ -187,7 +187,7 @@ def test_a_users_float_kernel_implements_a_built_in_one(tmp_path):
         + "".join(
             f'[kernels.{name}]\nfunction = "scale"\nimplements = "arm_elementwise_{name}_f16"\n'
             'only = { activation = "none" }\n'
-            'arguments = { a = "input_data", b = "input_2_vect", count = "block_size" }\n'
+            'arguments = { a = "input_1_vect", b = "input_2_vect", count = "block_size" }\n'
             for name in ("add", "mul")
         )
     )

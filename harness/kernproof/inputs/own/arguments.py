@@ -96,7 +96,8 @@ class Translation:
         for name, repack in self._repacks.items():
             repack.add_to(call, constants | call.arguments, api)
             call.arguments[f"{name}_bytes"] = SizeOf(call.arguments[name])
-        call.arguments |= self._arguments.evaluate(constants | call.arguments)
+        aliased = {name: call.arguments[key] for name, key in self._base.aliases.items() if key in call.arguments}
+        call.arguments |= self._arguments.evaluate(constants | aliased | call.arguments)
         functions = (self._function, self._getter, *(size.getter for size in self._sizes.values()))
         parameters = {name: api.functions[name].parameters for name in functions if name and name in api.functions}
         self._arguments.check(parameters, {*call.arguments, *self._base.aliases}, self._base.name)
