@@ -28,7 +28,7 @@ def _defect(settings: Settings, catalogue: Catalogue, name: str) -> Defect:
 
 def _replaying(settings: Settings, defect: Defect) -> Settings:
     """Says what is replayed, and adds what it needs to a build that is ours to choose."""
-    needs, is_users_build = defect.needs, settings.archive or settings.compile_commands
+    needs, is_users_build = defect.needs, settings.archive or settings.compile_commands or settings.library_cflags
     lines = [f"{defect.id}: {defect.title}."]
     if defect.releases:
         lines.append(f"Seen in: {defect.releases}.")
