@@ -55,6 +55,14 @@ def test_the_detectors_work_with_the_users_flags(tmp_path, target, flags):
     assert set(flags.split()) <= set(build["flags"])
 
 
+@pytest.mark.parametrize("specs", ["nano.specs", "picolibc.specs"])
+def test_code_of_any_c_library_is_located(tmp_path, specs):
+    build = ("--target=cortex-m4", f"--library-cflags=--specs={specs}")
+    (result,) = run(tmp_path, *build, "--defect=depthwise-padding-overruns-scratch", "--profile", status=1)["results"]
+    assert {item["function"] for item in result["findings"]} == {"arm_depthwise_conv_s8_opt"}
+    assert "memset" in {item["function"] for item in result["profile"]}
+
+
 @pytest.mark.parametrize("compiler", [GCC, "clang-19"])
 def test_link_time_optimisation_in_a_matrix(tmp_path, library, compiler):
     matrix = ["--library-cflags=-Oz", "--library-cflags=-flto", f"--cc={compiler}", "--target=cortex-m4"]

@@ -13,6 +13,8 @@ from kernproof.spec.library import Place
 from kernproof.storage import cache_root, cached, digest
 
 _PLACED_SECTION = re.compile(r"^ (\.text\S*)\s+0x(\w+)\s+0x(\w+) (.+)$", re.MULTILINE)
+# Of the toolchain's libraries, as in libc.a(lib_a-memcpy-stub.o) or libc.a(memset.c.o).
+_MEMBER = re.compile(r"\((?:lib\w*-)?(\w+)[^()]*\)$")
 
 
 def _ask_addr2line(image: Image, where: Sequence[str], offsets: Sequence[int]) -> list[tuple[Place, ...]]:
@@ -39,11 +41,12 @@ def locate_all(image: Image, addresses: Sequence[int]) -> dict[int, tuple[Place,
     for section, start_text, size, origin in _PLACED_SECTION.findall(placed):
         start = int(start_text, 16)
         inside = [address for address in addresses if 0 <= address - start < int(size, 16)]
-        if member := re.search(r"\((?:lib\w*-)?(\w+)[\w-]*\.o\)$", origin):
-            places |= dict.fromkeys(inside, (Place(member[1], "", 0),))  # of the C library
-        elif inside:
-            where = ["-j", section, "-e", str(cache_root() / "objects" / Path(origin).name)]
+        if inside and (compiled := cache_root() / "objects" / Path(origin).name).is_file():
+            where = ["-j", section, "-e", str(compiled)]
             places.update(zip(inside, _ask_addr2line(image, where, [at - start for at in inside]), strict=True))
+        elif inside:
+            member = _MEMBER.search(origin)
+            places |= dict.fromkeys(inside, (Place(member[1] if member else Path(origin).name, "", 0),))
     if rest := [address for address in addresses if address not in places]:
         places.update(zip(rest, _ask_addr2line(image, ["-e", str(image.elf)], rest), strict=True))
     return places
