@@ -17,7 +17,7 @@ from kernproof.spec.generate import sweep_case
 from kernproof.tasks.workaround.linking import survey
 from kernproof.tasks.workaround.routes import table
 from kernproof.tasks.workaround.source import LiveDefect, write_source
-from support import kernproof, read_results
+from support import edited_snapshot, kernproof, read_results
 from support.pte_models import build_pte, conv_call, image
 from support.small_models import VALID, Layers, chain
 from support.tflite_models import build_model
@@ -105,3 +105,17 @@ def test_a_rerouted_call_stays_within_scratch_that_was_planned_ahead(planned, tm
     result = read_results(tmp_path / "build/results")["results"][0]
     assert (done.returncode, result["avoided"]) == (0, ["conv-1xn-uneven-padding"]), done.stdout
     assert bool(result["scratch_touched_bytes"]) == (planned == 32)
+
+
+@pytest.mark.parametrize("more", [(), ("--kernel", "arm_softmax_s16")])
+def test_workarounds_link_with_a_library_that_has_float_kernels(tmp_path, more):
+    prototype = "void arm_reshape_f16(const _Float16 *input, _Float16 *output, uint32_t total_size)"
+    declared = f"#if ARM_NN_ENABLE_F16\n{prototype};\n#endif\nvoid arm_relu6_s8("
+    library = edited_snapshot(tmp_path / "nn", ("arm_nnfunctions.h", "void arm_relu6_s8(", declared))
+    (library / "Include/arm_nnfunctions_flt.h").touch()
+    (library / "Source/ReshapeFunctions/arm_reshape_f16.c").write_text(
+        f'#include "arm_nnfunctions.h"\n{prototype} {{ memcpy(output, input, 2 * total_size); }}\n'
+    )
+    chosen = ("--cmsis-nn", library, "--kernel", "arm_reshape_f16", *more, "--target", "cortex-m4")
+    done = kernproof("run", "--workarounds", "--strict", *chosen, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr

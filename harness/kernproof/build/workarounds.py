@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kernproof.build.compiler import Build
 from kernproof.build.objects import compile_library
+from kernproof.spec.flags import header_flags
 from kernproof.spec.library import Library
 from kernproof.storage import cached, digest
 
@@ -32,7 +33,7 @@ class Workarounds:
             (folder / SOURCE_FILE).write_text(self.source, "utf-8")
 
         include = tuple(str(self.library.root / folder) for folder in self.library.include)
-        macros = tuple(flag for flag in self.library.flags if flag.startswith(("-D", "-U")))
+        macros = header_flags(self.library.flags)
         folder = cached("programs", digest(self.source), write)
         ours = Library("the workarounds", folder, sources=(SOURCE_FILE,), headers=(), include=include, flags=macros)
         flags = (flag for flag in build.flags if not flag.startswith("-flto"))

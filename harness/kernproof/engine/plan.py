@@ -126,9 +126,10 @@ def make_plan(settings: Settings, catalogue: Catalogue | None = None, only: Iter
         raise KernproofError("--coverage measures CMSIS-NN, and none of its kernels is selected. Change --kernel.")
     defects = tuple(read_defects(catalogue, [Path(name) for name in settings.defect_files]))
     defines = (*settings.defines, *(define for extra in variants for define in extra.defines))
-    libraries = replace(
-        shipped.libraries, cmsis_nn_flags=coverage.FLAGS if settings.coverage else (), kernels=kernels, defines=defines
-    )
+    # Workarounds are chosen by trying the integer kernels' defects, whatever else is selected.
+    tried = (defect.case.kernel for defect in defects if settings.workarounds and not defect.case.kernel.option)
+    flags = coverage.FLAGS if settings.coverage else ()
+    libraries = replace(shipped.libraries, cmsis_nn_flags=flags, kernels=(*kernels, *tried), defines=defines)
     baseline = _baseline(settings, libraries) if any(map(needs_cmsis_nn, kernels)) else None
     runners, left_out = _runners(settings, [extra.opt or opt_level(opt) for extra in variants for opt in opts])
     setups = {}

@@ -19,7 +19,7 @@ from kernproof.tasks.workaround.text import survey_text
 @firmware_options
 def command(jobs: int, out: Path, **options: object) -> int:
     """Write C that avoids the library's known defects, to link into your firmware."""
-    plan = make_plan(settings_from(options))
+    plan = make_plan(settings_from(options, workarounds=True))
     with claim(out):
         found = survey(plan, jobs)
         unmended = found.unmended(jobs)
