@@ -138,7 +138,7 @@
   kernels: [arm_convolve_wrapper_s8, arm_convolve_s8]
   kind: fault
   when: >
-    groups > 1 and not bias and address == 4 * out_channels // groups
+    groups > 1 and not bias and address // (4 * out_channels // groups) == 1
     and function in ("arm_convolve_s8", "arm_nn_mat_mult_nt_t_s8", "arm_nn_mat_mult_kernel_row_offset_s8_s16")
   case: {kernel: arm_convolve_s8, input: [1, 1, 2, 2], filter: 1, out_channels: 2, groups: 2, bias: false}
   cause: >
