@@ -100,6 +100,12 @@ def test_every_float_kernel_passes(target, compiler):
     assert len({result["kernel"] for result in results}) == 68
 
 
+def test_a_half_is_passed_without_a_conversion_that_the_toolchain_may_lack():
+    cases = [sweep_case(KERNELS["arm_pad_f16"], 0, index) for index in range(8)]
+    results = check_cases(cases, "cortex-m3", cmsis_nn=str(STAND_IN), compilers=("clang-19",))
+    assert {result["outcome"] for result in results} == {"pass"}
+
+
 def test_both_depthwise_layouts_need_a_parameter_to_choose_by():
     names = ("arm_depthwise_conv_f32", "arm_depthwise_nhwc_conv_f32")
     cases = [KERNELS[name].case({"kernel_layout": layout}) for name in names for layout in ("kc", "ck")]

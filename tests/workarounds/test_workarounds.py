@@ -28,7 +28,8 @@ ROUTED = {name for route in table().routes for name in route.when}
 NO_WORKAROUND = {
     *("lstm-state-dropped", "lstm-16-bit-size", "svdf-16-bit-rank"),
     *("requantise-once-top-bit", "requantise-once-helium-shift"),
-    *("float-max-pool-row-end", "float-minimum-maximum-row-scalar", "float16-exp-floor", "float-lstm-gate-activation"),
+    *("float-max-pool-row-end", "float-minimum-maximum-row-scalar", "float-lstm-gate-activation"),
+    *("float16-exp-floor", "float16-exp-floor-scalar-helium"),
 }
 
 

@@ -23,14 +23,11 @@ class Column:
     kind: str  # integer, real, buffer, size or presence
     # What a buffer's elements must be, or the range of an integer.
     dtype: str | None = None
+    c_type: str = "int32_t"
 
     @property
     def name(self) -> str:
         return ("has_" if self.kind == "presence" else "") + "_".join(map(str, self.path))
-
-    @property
-    def c_type(self) -> str:
-        return "float" if self.kind == "real" else "int32_t"
 
 
 @dataclass(frozen=True)
@@ -121,8 +118,9 @@ class _Binder:
             packing.function, column.name, tuple(arguments), stacked_bytes(self.api.functions[packing.function])
         )
 
-    def column(self, path: Path, kind: str, sample: Any, dtype: str | None = None) -> str:
-        column = next((old for old in self.columns if (old.path, old.kind) == (path, kind)), Column(path, kind, dtype))
+    def column(self, path: Path, kind: str, sample: Any, dtype: str | None = None, c_type: str = "int32_t") -> str:
+        new = Column(path, kind, dtype, c_type)
+        column = next((old for old in self.columns if (old.path, old.kind) == (path, kind)), new)
         self.columns[column] = sample
         return f"row->{column.name}"
 
@@ -142,7 +140,11 @@ class _Binder:
             if isinstance(value, SizeOf):
                 return f"rt_buffer_size({self.column(path, 'size', value)})"
             if isinstance(value, int | float | str | np.number):
-                return self.column(path, "real" if "float" in ctype.dtype else "integer", value, ctype.dtype)
+                if "float" not in ctype.dtype:
+                    return self.column(path, "integer", value, ctype.dtype)
+                # To convert a half without an FPU, Clang calls a routine that libgcc lacks.
+                c_type = f"_Alignas(4) {ctype.spelling}" if ctype.dtype == "float16" else "float"
+                return self.column(path, "real", value, ctype.dtype, c_type)
         raise self.refuse(
             f"'{label}' is a {ctype.spelling}{'*' * ctype.pointers}, and we have a {type(value).__name__}"
         )

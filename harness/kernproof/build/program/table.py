@@ -99,7 +99,8 @@ def argument_at(arguments: Any, path: Path) -> Any:
 
 def _number(binding: Binding, api: Api, column: Column, value: Any) -> int:
     if column.kind == "real":
-        return int(np.float32(value or 0).view(np.int32))
+        single = np.float32(value or 0)
+        return int(np.float16(single).view(np.uint16) if column.dtype == "float16" else single.view(np.int32))
     if column.kind == "presence":
         return value is not None and value.fields is not None
     number, (low, high) = constant(api, value or 0), _limits(column.dtype)

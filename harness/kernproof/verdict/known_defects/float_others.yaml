@@ -55,6 +55,22 @@
   workaround: Use the float32 kernel.
   releases: [main]
 
+- id: float16-exp-floor-scalar-helium
+  title: Without its vector code, the float16 softmax gives too much to unlikely classes on Helium too
+  class: model
+  same_cause_as: float16-exp-floor
+  kernels: arm_softmax_f16
+  paths: mve
+  kind: mismatch
+  when: least_exponent < -9.7 and not unwritten
+  case: {kernel: arm_softmax_f16, input: [1, 3], spread: 200, values: whole, seed: 3438037927}
+  needs: {defines: ARM_MATH_AUTOVECTORIZE}
+  cause: >
+    With ARM_MATH_AUTOVECTORIZE, which -O0 needs, or on a core with integer Helium alone, arm_softmax_f16.c takes the
+    scalar exponential of float16-exp-floor.
+  workaround: Use the float32 kernel.
+  releases: [main]
+
 - id: float-lstm-gate-activation
   title: A float LSTM applies a sigmoid in place of any gate activation but tanh
   class: model
