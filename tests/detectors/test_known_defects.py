@@ -20,13 +20,13 @@ def test_every_entry_for_the_snapshot_still_reproduces(path):
     executor = Executor(make_plan(Settings(targets=(TARGET_OF_PATH[path],))))
     (setup,) = executor.plan.setups
     entries = [defect for defect in setup.defects if "snapshot" in defect.releases and path in defect.paths]
-    entries = [defect for defect in entries if not any(defect.needs)]
+    entries = [defect for defect in entries if not defect.needs.defines]
     assert entries
     results = executor.check([defect.case for defect in entries], setup)
     too_large = [defect.id for defect, result in zip(entries, results, strict=True) if result.outcome == "skipped"]
     assert too_large == ([] if path == "mve" else [NEEDS_OVER_4_MB])
     missing = [defect.id for defect in entries if defect.id not in executor.pipeline(setup).evidence.live]
-    assert missing == too_large
+    assert missing == ([] if path == "c" else [UNOPTIMISED_ONLY]) + too_large
 
 
 @pytest.mark.parametrize(("target", "compiler"), [("cortex-m4", "arm-none-eabi-gcc"), ("cortex-m55", "clang-19")])
