@@ -212,8 +212,9 @@ class Builder:
         return {part: self.objects(part) for kernel in kernels for part in self.library_of(kernel).linked()}
 
     def _workaround_objects(self, kernels: Sequence[Kernel]) -> list[Path]:
-        is_linked = any(library.name == CMSIS_NN for library in self._linked(kernels))
-        return self.workarounds.objects(self.build) if self.workarounds and is_linked else []
+        if self.workarounds and any(library.name == CMSIS_NN for library in self._linked(kernels)):
+            return self.workarounds.objects(self.build)
+        return []
 
     def linked_bytes(self, kernels: Sequence[Kernel]) -> int:
         """Of all that these kernels and their size getters pull in together."""
