@@ -20,9 +20,9 @@ from kernproof.engine.profile import profile_of
 from kernproof.engine.setup import Setup
 from kernproof.errors import KernproofError, TooLargeError, UnsupportedError
 from kernproof.results.finding import Finding
-from kernproof.results.result import CaseEntry, FunctionProfile, Result
+from kernproof.results.result import CaseEntry, FunctionProfile, Outcome, Result
 from kernproof.results.run import RunnerInfo
-from kernproof.spec.call import Call, Output
+from kernproof.spec.call import Call
 from kernproof.spec.operator import Case, Kernel
 from kernproof.verdict.context import Context, Program, Verdict
 from kernproof.verdict.defects import Defect, describing
@@ -38,7 +38,6 @@ class Encoded(NamedTuple):
     call: Call
     row: Row
     status: int
-    elements: int
 
 
 class Unfit(NamedTuple):
@@ -61,21 +60,42 @@ def suspected(judged: Iterable[Judged]) -> list[Defect]:
     return list(dict.fromkeys(defect for item in judged for entries in item.suspects for defect in entries))
 
 
-def encode(case: Case, setup: Setup, room: int | None = None) -> Encoded | Unfit:
-    """Computes the reference, unless the tensors take more than `room`: by default, the runner's RAM."""
-    kernel, builder, entry = case.kernel, setup.builder, case.entry()
+def _unfit(case: Case, error: KernproofError) -> Unfit:
+    outcome: Outcome = "skipped" if isinstance(error, UnsupportedError | TooLargeError) else "error"
+    return Unfit(case.entry(), Verdict(outcome, reason=str(error)), isinstance(error, UnsupportedError))
+
+
+def encode_alike(cases: Sequence[Case], setup: Setup, room: int | None = None) -> list[Encoded | Unfit]:
+    """Cases of one kernel. No reference is computed if the tensors take more than `room`: by default, the RAM."""
+    kernel, builder, room = cases[0].kernel, setup.builder, room or setup.runner.platform.ram.size
     try:
         if not builder.has(kernel):
             raise UnsupportedError(builder.why_absent(kernel))
         api, binding = builder.api(kernel), builder.binding(kernel)
-        call = case.prepare(api, room or setup.runner.platform.ram.size)
-        row = encode_row(binding, api, call, case["misalign"])
-        elements = sum(buffer.expected.size for buffer in row.buffers if isinstance(buffer, Output))
-        return Encoded(case, entry, call, row, constant(api, call.status), elements)
-    except (UnsupportedError, TooLargeError) as error:
-        return Unfit(entry, Verdict("skipped", reason=str(error)), isinstance(error, UnsupportedError))
     except KernproofError as error:
-        return Unfit(entry, Verdict("error", reason=str(error)))
+        return [_unfit(case, error) for case in cases]
+
+    def prepared(case: Case) -> Call | Unfit:
+        try:
+            return case.prepare(api, room)
+        except KernproofError as error:
+            return _unfit(case, error)
+
+    def encoded(case: Case, call: Call | Unfit) -> Encoded | Unfit:
+        if isinstance(call, Unfit):
+            return call
+        try:
+            row = encode_row(binding, api, call, case["misalign"])
+            return Encoded(case, case.entry(), call, row, constant(api, call.status))
+        except KernproofError as error:
+            return _unfit(case, error)
+
+    # Each step takes all the cases before the next begins, which keeps its code in the processor's caches.
+    return list(map(encoded, cases, list(map(prepared, cases))))
+
+
+def encode(case: Case, setup: Setup, room: int | None = None) -> Encoded | Unfit:
+    return encode_alike([case], setup, room)[0]
 
 
 def _loads(rows: dict[int, Row], capacity: int) -> Iterator[list[int]]:
@@ -235,7 +255,7 @@ class Pipeline:
             stack_bytes=finished.cost.stack_bytes if finished else None,
             scratch_bytes=seen.scratch_requested if seen else None,
             scratch_touched_bytes=finished.scratch_touched if finished else None,
-            elements=subject.elements if isinstance(subject, Encoded) else None,
+            elements=subject.row.elements if isinstance(subject, Encoded) else None,
             macs=subject.call.macs if isinstance(subject, Encoded) else None,
             output_digest=verdict.output_digest,
             profile=self._profile_of(subject) if self._profile and instructions else None,

@@ -5,7 +5,7 @@ import statistics
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from kernproof.engine.pipeline import Encoded, Unfit, encode
+from kernproof.engine.pipeline import Encoded, Unfit, encode_alike
 from kernproof.engine.plan import Plan
 from kernproof.engine.setup import Setup
 from kernproof.errors import DomainError, KernproofError, TooLargeError, UnsupportedError
@@ -109,13 +109,15 @@ def encode_all(
     """Each number with the attempt that gave its case."""
     subjects: dict[int, tuple[int, int, Encoded | Unfit]] = {}
     for attempt in range(source.attempts):
-        # All are drawn before any is prepared: one stage's code fits in the processor's caches.
         cases = {}
         for number in numbers:
             try:
                 cases[number] = source.case(kernel, number, attempt)
             except KernproofError as error:
                 subjects[number] = number, attempt, Unfit({"kernel": kernel.name}, Verdict("error", reason=str(error)))
-        subjects |= {number: (number, attempt, encode(case, setup, room)) for number, case in cases.items()}
+        if not cases:
+            break
+        encoded = encode_alike(list(cases.values()), setup, room)
+        subjects |= {number: (number, attempt, subject) for number, subject in zip(cases, encoded, strict=True)}
         numbers = [number for number in cases if isinstance(unfit := subjects[number][2], Unfit) and unfit.unsupported]
     return list(subjects.values())

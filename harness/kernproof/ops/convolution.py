@@ -29,7 +29,7 @@ from kernproof.ops.shared.quant import (
 from kernproof.ops.shared.window import FORMS, WINDOW_PARAMETERS, Window, draw_window, near_misses, window_axes
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Nullable
-from kernproof.spec.data import Array, Data, check_work
+from kernproof.spec.data import Array, Data, check_work, operand
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params
 from kernproof.spec.parameters import Flag, Integer, Pair
@@ -43,14 +43,13 @@ def convolve(image: Array, weights: Array, window: Window) -> Array:
 
     Where the weights have fewer channels than the image, each group of filters sees its own slice of them.
     """
+    if (groups := image.shape[3] // weights.shape[3]) > 1:
+        slices = zip(np.split(image, groups, axis=3), np.split(weights, groups), strict=True)
+        return np.concatenate([convolve(channels, filters, window) for channels, filters in slices], axis=3)
     # Doubles multiply far quicker than integers, and hold these sums exactly: none reaches 2^48.
-    patches, depth = window.patches(image.astype(float, copy=False)), weights.shape[3]
-    filters = weights.reshape(image.shape[3] // depth, -1, weights.size // len(weights)).astype(float)
-    sums = [
-        patches[..., group * depth : (group + 1) * depth].reshape(-1, filters.shape[2]).dot(filters[group].T)
-        for group in range(len(filters))
-    ]
-    return np.asarray(np.hstack(sums) if len(sums) > 1 else sums[0], np.int64).reshape(*patches.shape[:3], -1)
+    patches, filters = window.patches(image), weights.astype(float).reshape(len(weights), -1)
+    sums: Array = patches.reshape(-1, filters.shape[1]).dot(filters.T)
+    return sums.astype(np.int64).reshape(*patches.shape[:3], -1)
 
 
 def upscaled(image: Array, factors: tuple[int, int]) -> Array:
@@ -97,7 +96,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
     reserve_output(case, data, case["input"][0], window.h.out, window.w.out, case["out_channels"])
     image, zero = layer_input(case, data)
     weights = seeded_weights(case, data, (case["out_channels"], *case["filter"], image.shape[3] // case["groups"]))
-    centred = np.subtract(image, zero, dtype=float)
+    centred = image.astype(float) - operand(zero, float)
     if upscale:
         centred = upscaled(centred, upscale)
     terms = _terms(case)

@@ -1,9 +1,9 @@
 """A case's tensors. Stored cases depend on every byte that this file yields, so it may only grow."""
 
 import functools
-import hashlib
 import math
 from collections.abc import Callable, Mapping
+from hashlib import shake_128
 from typing import Any
 
 import numpy as np
@@ -43,11 +43,21 @@ def _limits(dtype: Any) -> tuple[int, int]:
 limits: Callable[[Any], tuple[int, int]] = functools.cache(_limits)
 
 
-def check_tensor_size(key: str, shape: Shape) -> None:
-    if math.prod(shape) > MAX_TENSOR_ELEMENTS:
+@functools.lru_cache(maxsize=4096)
+def operand(number: int, dtype: DTypeLike = np.int64) -> Array:
+    """The number as an array. With a Python number, an operation on a small tensor takes twice as long."""
+    array = np.array(number, dtype)
+    array.setflags(write=False)
+    return array
+
+
+def check_tensor_size(key: str, shape: Shape) -> int:
+    """Returns the size."""
+    if (size := math.prod(shape)) > MAX_TENSOR_ELEMENTS:
         raise DomainError(
             key, f"a tensor of shape {list(shape)} has over {MAX_TENSOR_ELEMENTS:,} elements. Use a smaller one."
         )
+    return size
 
 
 def check_work(key: str, factors: Shape, most: int = MAX_MACS) -> None:
@@ -76,10 +86,10 @@ class Data:
         self._style = self.choice("style", _STYLES)
 
     def _bytes(self, name: str, count: int) -> bytes:
-        return hashlib.shake_128((self._prefix + name).encode()).digest(count)
+        return shake_128((self._prefix + name).encode()).digest(count)
 
     def integer(self, name: str, low: int, high: int) -> int:
-        return low + int.from_bytes(self._bytes(name, 12), "little") % (high - low + 1)
+        return low + int.from_bytes(shake_128((self._prefix + name).encode()).digest(12), "little") % (high - low + 1)
 
     def choice(self, name: str, options: tuple[Any, ...]) -> Any:
         return options[self.integer(name, 0, len(options) - 1)]
@@ -91,16 +101,13 @@ class Data:
 
     def _offsets(self, name: str, shape: Shape, span: int) -> Array:
         """Uniform unsigned values below `span`."""
-        check_tensor_size(name, shape)
         word = _SHORT_WORD if span <= 256 else _LONG_WORD
-        words: Array = np.ndarray(shape, word, self._bytes(name, math.prod(shape) * word.itemsize))
-        return words % span if span & (span - 1) else words & (span - 1)
+        words: Array = np.ndarray(shape, word, self._bytes(name, check_tensor_size(name, shape) * word.itemsize))
+        return words % operand(span, word) if span & (span - 1) else words & operand(span - 1, word)
 
     def reserve(self, name: str, shape: Shape, bits: int) -> None:
         """Notes a tensor that the target must hold, so that a case that cannot fit costs no reference."""
-        if name in self._taken:
-            return
-        self._taken[name] = math.prod(shape) * bits // 8
+        self._taken.setdefault(name, math.prod(shape) * bits // 8)
         if (total := sum(self._taken.values())) > self._room:
             raise TooLargeError(f"its tensors need at least {total:,} bytes of RAM, and there are {self._room:,}")
 
@@ -145,8 +152,7 @@ class Data:
         low, high = bounds or limits(dtype)
         # Narrow values may be packed.
         self.reserve(name, shape, (high - low).bit_length())
-        tensor = self.given(name, shape, dtype)
-        if tensor is not None:
+        if self._given and (tensor := self.given(name, shape, dtype)) is not None:
             if not low <= tensor.min() <= tensor.max() <= high:
                 raise DomainError("data", f"'{name}' must lie within {low}..{high}.")
             return tensor
@@ -161,7 +167,7 @@ class Data:
             low, high = max(low, zero - 3), min(high, zero + 3)
         if dtype is np.int8:
             # The commonest tensor of all, which need not pass through 64 bits.
-            return (self._offsets(name, shape, high - low + 1) + low % 256).astype(dtype)
+            return (self._offsets(name, shape, high - low + 1) + operand(low % 256, _SHORT_WORD)).astype(dtype)
         return self.integers(name, shape, low, high).astype(dtype)
 
     def reals(self, name: str, shape: Shape, dtype: DTypeLike) -> Array:
@@ -181,6 +187,5 @@ class Data:
             return tensor
         if self.pattern and PATTERNS[self.pattern][name != "input"]:
             return (self.reals if np.dtype(dtype).kind == "f" else self.tensor)(name, shape, dtype)
-        check_tensor_size(name, shape)
-        content = self._bytes(name, math.prod(shape) * np.dtype(dtype).itemsize)
+        content = self._bytes(name, check_tensor_size(name, shape) * np.dtype(dtype).itemsize)
         return np.frombuffer(content, dtype).reshape(shape)

@@ -97,10 +97,34 @@ class Kernel:
         return self.traits.get("option")
 
     @functools.cached_property
-    def _schema(self) -> dict[str, tuple[Parameter, Any]]:
-        """Each key's parameter, and its default for this kernel."""
+    def _parsers(self) -> dict[str, Callable[[Any], Any]]:
+        return {key: parameter.parse for key, parameter in {**self.operator.parameters, **COMMON_PARAMETERS}.items()}
+
+    @functools.cached_property
+    def _defaults(self) -> list[tuple[str, Any]]:
         parameters = {**self.operator.parameters, **COMMON_PARAMETERS}
-        return {key: (parameter, self.fixed.get(key, parameter.default)) for key, parameter in parameters.items()}
+        defaults = ((key, self.fixed.get(key, parameter.default)) for key, parameter in parameters.items())
+        return [(key, default) for key, default in defaults if default is not None]
+
+    def _parsed(self, given: Mapping[str, Any]) -> Params:
+        parsers = self._parsers
+        if not given.keys() <= parsers.keys():
+            key = next(key for key in given if key not in parsers)
+            raise DomainError(str(key), f"{self.name} has no such key. {suggest(key, [*parsers, 'name', 'data'])}")
+        params: Params = dict.fromkeys(parsers)
+        try:
+            for key, value in given.items():
+                if value is not None:
+                    params[key] = parsers[key](value)
+            for key, default in self._defaults:
+                if params[key] is None and (value := default(params) if callable(default) else default) is not None:
+                    params[key] = parsers[key](value)
+        except ValueError as error:
+            raise DomainError(key, str(error)) from None
+        for key, only in self.fixed.items():
+            if params.get(key) is not None and params[key] != parsers[key](only):
+                raise DomainError(key, f"{self.name} takes only {_plain(only)}. Leave the key out.")
+        return params
 
     def case(
         self,
@@ -111,23 +135,7 @@ class Kernel:
         files: Mapping[str, str] | None = None,
     ) -> "Case":
         """Checks the parameters, and fills in those that are left out."""
-        schema = self._schema
-        for key in given:
-            if key not in schema:
-                raise DomainError(str(key), f"{self.name} has no such key. {suggest(key, [*schema, 'name', 'data'])}")
-        params: Params = dict.fromkeys(schema)
-        for key, (parameter, default) in schema.items():
-            if (value := given.get(key)) is None and (
-                value := default(params) if callable(default) else default
-            ) is None:
-                continue
-            try:
-                params[key] = parameter.parse(value)
-            except ValueError as error:
-                raise DomainError(key, str(error)) from None
-            if key in self.fixed and params[key] != parameter.parse(self.fixed[key]):
-                raise DomainError(key, f"{self.name} takes only {_plain(self.fixed[key])}. Leave the key out.")
-        case = Case(self, params, name, tensors or {}, files or {})
+        case = Case(self, self._parsed(given), name, tensors or {}, files or {})
         if self.operator.check:
             self.operator.check(case)
         for need, is_met in self.needs.items():
@@ -163,7 +171,9 @@ class Case:
         entry: dict[str, Any] = {"kernel": self.kernel.name}
         if self.name is not None:
             entry["name"] = self.name
-        entry |= {key: _plain(value) for key, value in self.params.items() if value is not None}
+        for key, value in self.params.items():
+            if value is not None:
+                entry[key] = [*value] if type(value) is tuple else value
         if not entry["misalign"]:
             del entry["misalign"]
         if self.files:

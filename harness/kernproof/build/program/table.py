@@ -26,6 +26,8 @@ _BUFFER = struct.Struct("<BBBBIII")
 ROLES, FLAGS = ("INPUT", "OUTPUT", "STATE", "SCRATCH"), ("SIZED_ON_TARGET", "PER_STEP", "FLOAT_OUTPUT")
 _INPUT, _OUTPUT, _STATE, _SCRATCH = range(4)
 _SIZED_ON_TARGET, _PER_STEP, _FLOAT_OUTPUT = 1, 2, 4
+# What brings content to a whole word, by the bytes that it has past one.
+_PADDING = (b"", bytes(3), bytes(2), bytes(1))
 
 BATCH_OVERHEAD = _BATCH.size
 
@@ -42,6 +44,7 @@ class Row(NamedTuple):
     body: bytes
     # What a pass sends if it gives the reference's very bits.
     expected: bytes
+    elements: int
 
     @property
     def size(self) -> int:
@@ -169,26 +172,27 @@ def encode_row(binding: Binding, api: Api, call: Call, misalign: int = 0) -> Row
     if len(buffers) > MAX_BUFFERS:
         raise KernproofError(f"{binding.function} takes {len(buffers)} buffers, and the limit is {MAX_BUFFERS}.")
     skews = skews_of(misalign, len(buffers))
-    specs, contents, outputs, total = [], [], [], 0
+    specs, contents, outputs, total, elements = [], [], [], 0, 0
     offset = _CASE.size + _CHECKSUM.size + _BUFFER.size * len(buffers) + len(words)
     for buffer, skew in zip(buffers, skews, strict=True):
         role, flags, alignment, size, content = describe_buffer(buffer)
         specs.append(_BUFFER.pack(role, alignment, skew - skew % alignment, flags, size, len(content), offset))
-        contents.append(content + bytes(-len(content) % 4))
-        offset += len(contents[-1])
+        contents.append(content := content + _PADDING[len(content) % 4])
+        offset += len(content)
         total += size
         if isinstance(buffer, Output):
             outputs.append(buffer.expected.tobytes())
+            elements += buffer.expected.size
     expected = b"".join(outputs)
-    blocks = (
+    blocks = [
         output[end - BLOCK_BYTES : end]
         for output in outputs
         for end in range(BLOCK_BYTES, len(output) + 1, BLOCK_BYTES)
-    )
+    ]
     # An exponential in fixed point takes 6,000 instructions a byte on a Cortex-M0 at -O0.
     limit = 10_000_000 + (2000 * max(total, call.macs) if call.macs else 20_000 * total)
     body = b"".join([_checksum(expected), *specs, words, *contents, *map(_checksum, blocks)])
-    return Row(binding, tuple(buffers), call.steps, bool(misalign), limit, body, expected)
+    return Row(binding, tuple(buffers), call.steps, bool(misalign), limit, body, expected, elements)
 
 
 def encode_batch(rows: Sequence[Row], kernels: Sequence[str], instructions_per_wrap: float) -> bytes:

@@ -17,7 +17,7 @@ from kernproof.ops.shared.whole_range import (
     near_the_ends,
 )
 from kernproof.spec.api import Api
-from kernproof.spec.data import Array, Data, limits
+from kernproof.spec.data import Array, Data, limits, operand
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Params
 from kernproof.spec.parameters import Flag, Integer, Integers, Parameter
@@ -70,6 +70,11 @@ def has_wide_sums(case: Case) -> bool:
     return element_type(case) is np.int16 and not case.params.get("int32_bias")
 
 
+def greatest(values: Array) -> int:
+    """Four times as quick as `max`, on a small tensor."""
+    return int(values.item(values.argmax()))
+
+
 def divide_half_away(value: Array, divisor: Array | int) -> Array:
     return np.asarray(np.sign(value) * ((np.abs(value) + divisor // 2) // divisor))
 
@@ -83,10 +88,10 @@ def requantise(value: Array, multiplier: Array | int, shift: Array | int, *, onc
     product = value.astype(np.int64, copy=False) * multiplier
     if once:
         return np.asarray(((product >> (30 - shift)) + 1) >> 1)
-    left = np.maximum(shift, 0)
-    right: Array = np.subtract(left, shift, dtype=np.int64)
-    high = ((product << left) + (1 << 30)) >> 31
-    half = ((1 << right) + (high >> 63)) >> 1
+    left = np.maximum(shift, operand(0))
+    right = left - shift
+    high = ((product << left) + operand(1 << 30)) >> operand(31)
+    half = ((operand(1) << right) + (high >> operand(63))) >> operand(1)
     return np.asarray((high + half) >> right)
 
 
@@ -109,7 +114,7 @@ class Requantiser:
         }
 
     def _note(self, fact: str, values: Array) -> Array:
-        self.facts[fact] = max(self.facts[fact], int(np.abs(values).max()))
+        self.facts[fact] = max(self.facts[fact], greatest(np.abs(values)))
         return values
 
     def __call__(self, values: Array, multiplier: Array | int, shift: Array | int, *, wide: bool = False) -> Array:
@@ -189,12 +194,15 @@ class Requantised(NamedTuple):
         return is_informative(self.output, self.low, self.high)
 
 
+def _clamped(values: Array, low: int, high: int) -> Array:
+    return np.asarray(np.minimum(np.maximum(values, operand(low)), operand(high)))
+
+
 def _multipliers(case: Case, noise: Array) -> Array:
     if case["multiplier"] is not None:
         return np.full(noise.shape, case["multiplier"], np.int64)
     # An eighth of them fall off each end of the range, and so take an extreme value.
-    spread = noise % ((4 << 30) // 3) + (5 << 30) // 6
-    return np.asarray(np.minimum(np.maximum(spread, 1 << 30), INT32_MAX))
+    return _clamped(noise % operand((4 << 30) // 3) + operand((5 << 30) // 6), 1 << 30, INT32_MAX)
 
 
 def _shifts(case: Case, noise: Array, room: int, peak: int) -> Array:
@@ -203,7 +211,7 @@ def _shifts(case: Case, noise: Array, room: int, peak: int) -> Array:
         return np.full(noise.shape, case["shift"], np.int64)
     most = MAX_WIDE_SHIFT if has_wide_sums(case) else 30
     fitting = ((room << 48) // peak).bit_length() - 48
-    return (noise >> 32) % 3 + (min(max(fitting, -30), most - 1) - 1)
+    return (noise >> operand(32)) % operand(3) + operand(min(max(fitting, -30), most - 1) - 1)
 
 
 def _check_overflow(sums: Array, shift: Array, wide: bool) -> None:
@@ -249,7 +257,7 @@ def requantise_layer(
     bias = data.given("bias", (channels,), bias_type) if has_bias else None
     if bias is not None:
         sums = sums + bias
-    largest = int(np.abs(sums).max())
+    largest = greatest(np.abs(sums))
     peak = largest or 1
     multiplier = _multipliers(case, scale_noise)
     if case["whole_range"]:
@@ -267,7 +275,7 @@ def requantise_layer(
         bias = bias_noise % (2 * reach + 1) - reach
         if case["shift"] is None and not wide:
             # Centres the output in its clamp, wherever the zero point is.
-            bias += (np.ldexp((low + high) / 2 - zero, 31 - shift) / (multiplier | 1 << 30)).astype(np.int64)
+            bias += (np.ldexp((low + high) / 2 - zero, operand(31) - shift) / (multiplier | operand(1 << 30))).astype(np.int64)
         if max(peak, reach) > most >> 6:
             spare = max(most - peak, 0)
             bias = np.clip(bias, -spare, spare)
@@ -279,7 +287,7 @@ def requantise_layer(
         _check_overflow(sums, shift, wide)
 
     requantiser = Requantiser(api)
-    output = np.minimum(np.maximum(requantiser(sums, multiplier, shift, wide=wide) + zero, low), high).astype(dtype)
+    output = _clamped(requantiser(sums, multiplier, shift, wide=wide) + operand(zero), low, high).astype(dtype)
     facts = requantiser.facts | {"peak": peak}
     return Requantised(output, bias, multiplier.astype(np.int32), shift.astype(np.int32), zero, low, high, facts)
 
