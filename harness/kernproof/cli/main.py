@@ -62,7 +62,7 @@ def main() -> None:
     # Work is spread over processes, and BLAS threads would only fight them for the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Cases and results pile up by the thousand and form no cycles, so frequent collections find nothing.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     # Nor is there any use in a last one at exit.
     atexit.register(gc.freeze)
     try:

@@ -44,7 +44,7 @@ limits: Callable[[Any], tuple[int, int]] = functools.cache(_limits)
 
 
 @functools.lru_cache(maxsize=4096)
-def operand(number: int, dtype: DTypeLike = np.int64) -> Array:
+def operand(number: float, dtype: DTypeLike = np.int64) -> Array:
     """The number as an array. With a Python number, an operation on a small tensor takes twice as long."""
     array = np.array(number, dtype)
     array.setflags(write=False)

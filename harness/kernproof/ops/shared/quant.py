@@ -275,7 +275,8 @@ def requantise_layer(
         bias = bias_noise % (2 * reach + 1) - reach
         if case["shift"] is None and not wide:
             # Centres the output in its clamp, wherever the zero point is.
-            bias += (np.ldexp((low + high) / 2 - zero, operand(31) - shift) / (multiplier | operand(1 << 30))).astype(np.int64)
+            centre = np.ldexp(operand((low + high) / 2 - zero, float), operand(31) - shift)
+            bias += (centre / (multiplier | operand(1 << 30))).astype(np.int64)
         if max(peak, reach) > most >> 6:
             spare = max(most - peak, 0)
             bias = np.clip(bias, -spare, spare)

@@ -28,7 +28,7 @@ _PADS = (0,) * 7 + (1,) * 7 + (2,) * 3 + (3, 4, 6)
 _PADDED_SIDES = ((0, 0, 0, 0),) * 2 + (None,) * 3 + ((0, 1, 0, 1), (1, 0, 1, 0), (1, 1, 1, 1))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Axis:
     size: int
     filter: int
@@ -36,6 +36,10 @@ class Axis:
     dilation: int
     pad_before: int
     out: int
+    # How far the last window reaches past the input. Negative if it stops short.
+    overhang: int
+    pad_after: int
+    padded_size: int
 
     @classmethod
     @functools.lru_cache(maxsize=4096)
@@ -51,20 +55,9 @@ class Axis:
             raise DomainError("filter", f"it spans {span}, more than the padded input. Shrink it, or add padding.")
         if max(out, span, size + before) > MAX_SIZE:
             raise DomainError("padding", f"the padded input is longer than {MAX_SIZE:,}. Use less padding.")
-        return cls(size, taps, stride, dilation, before, out)
-
-    @functools.cached_property
-    def overhang(self) -> int:
-        """How far the last window reaches past the input. Negative if it stops short."""
-        return (self.out - 1) * self.stride + (self.filter - 1) * self.dilation + 1 - self.size - self.pad_before
-
-    @functools.cached_property
-    def pad_after(self) -> int:
-        return max(0, self.overhang)
-
-    @functools.cached_property
-    def padded_size(self) -> int:
-        return self.pad_before + self.size + self.pad_after
+        overhang = (out - 1) * stride + span - size - before
+        after = max(0, overhang)
+        return cls(size, taps, stride, dilation, before, out, overhang, after, before + size + after)
 
     @property
     def last_start(self) -> int:
@@ -76,7 +69,7 @@ class Axis:
         """Of the sizes, the stride and the pad."""
         return max(self.size, self.out, self.filter, self.stride, self.pad_before)
 
-    @functools.cached_property
+    @property
     def borders(self) -> tuple[int, int]:
         """How many leading and trailing outputs see padding. No output is counted twice."""
         leading = min(-(-self.pad_before // self.stride), self.out)
