@@ -30,8 +30,10 @@ struct rt_outcome {
 
 void rt_calls_open(void);
 
-/* Whether `ticks` must be right, as at first. It takes a restart of the timer, which QEMU finds
- * slow. */
+/*
+ * Whether `ticks` must be right, as at first. It takes a restart of the timer, which QEMU finds
+ * slow. Two readings would not do: a wrap that falls between two instructions can lose one of them.
+ */
 void rt_count_ticks(bool wanted);
 
 /* Whether calls go to the shadow of the program (helium.h). */

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from kernproof.build.targets import default_targets
+from kernproof.build.targets import default_targets, resolve_target
 from kernproof.devices import driver
+from kernproof.devices.qemu import QemuRunner
 from support import BROKEN_PLUGIN, check, kinds
 
 TARGETS = default_targets()
@@ -122,6 +123,15 @@ def test_instructions_are_counted_exactly(target):
     assert [result["instructions"] for result in results] == [2 * size + 1 for size in sizes]
     assert {result["stack_bytes"] for result in results} == {0}
     assert {result["cycles"] for result in results} == {None}
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_count_does_not_depend_on_where_earlier_cases_left_the_timer(target):
+    wrap = round(QemuRunner(resolve_target(target)).instructions_per_wrap)
+    # The second's two passes move the timer on, so that unless it is restarted it wraps near the end of the third.
+    sizes = [size for step in range(-12, 12) for size in (wrap // 6, 1000, wrap // 2 - 2000 + step)]
+    results = run([{"kernel": "count_down", "size": size} for size in sizes], target)
+    assert [result["instructions"] for result in results] == [2 * size + 1 for size in sizes]
 
 
 @pytest.mark.parametrize("size", [1023, 1024, 1025, 5120, 5121])
