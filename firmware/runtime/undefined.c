@@ -29,6 +29,12 @@ struct log {
 __attribute__((section(".bss.rt_undefined"))) static struct log places_met;
 extern struct log rt_undefined_start[], rt_undefined_end[];
 
+/* `fault` in templates/debug.gdb.j2 stops here, and reads the argument. */
+__attribute__((noinline)) void rt_met_undefined(void *return_address)
+{
+    places_met.places[places_met.count++].return_address = (uintptr_t)return_address;
+}
+
 static void note(const struct check *check, enum rt_undefined_kind kind, void *return_address)
 {
     uint32_t i = 0;
@@ -39,8 +45,7 @@ static void note(const struct check *check, enum rt_undefined_kind kind, void *r
     if (i == places_met.count && i < MAX_PLACES) {
         places_met.places[i].check = check;
         places_met.places[i].kind = kind;
-        places_met.places[i].return_address = (uintptr_t)return_address;
-        places_met.count++;
+        rt_met_undefined(return_address);
     }
 }
 

@@ -145,6 +145,16 @@ def test_gdb_gets_a_core_that_can_stop_the_access_though_an_earlier_one_fails_to
     assert ("on cortex-m4" in done.stdout, "The faulting access:" in done.stdout) == (True, True), done.stdout
 
 
+@pytest.mark.parametrize("compiler", ["arm-none-eabi-gcc", "clang-19"])
+def test_gdb_stops_once_at_each_place_with_undefined_behaviour(tmp_path, compiler):
+    (tmp_path / "my.gdb").write_text("fault\nprint exponent\n" + "fault\n" * 3)
+    case = ("--defect", "rounding-mask-overflows", "--target", "cortex-m0", "--cc", compiler)
+    done = kernproof("debug", *case, "--batch", "my.gdb", cwd=tmp_path, timeout=120)
+    stop = done.stdout.partition("Just after the undefined behaviour:")[2]
+    assert re.match(r"\s*#0 .*\n\d+\t.*\(1 << exponent\) - 1;\n\$1 = 31\n", stop), done.stdout
+    assert (done.returncode, "The case has ended" in stop) == (0, True), done.stderr
+
+
 @pytest.mark.parametrize("target", ["cortex-m0", "cortex-m55"])
 def test_a_profile_adds_up_and_is_repeatable(tmp_path, target):
     cases = ("{kernel: arm_convolve_wrapper_s8, input: [1, 8, 8, 5]}", "{kernel: arm_svdf_s8}")

@@ -41,7 +41,10 @@ def debug(gdb: str, setup: Setup, case: Case, script: Path | None) -> int:
     batch = encode_batch([encoded.row], image.kernels, runner.instructions_per_wrap)
     with tempfile.TemporaryDirectory(prefix="kernproof-") as name:
         folder = Path(name)
-        (folder / "start.gdb").write_text(render("debug.gdb.j2", function=case.kernel.symbol, socket=folder / "gdb"))
+        # The second is linked only with a sanitized kernel.
+        stops = ["abandon", *image.symbols.keys() & {"rt_met_undefined"}]
+        start = render("debug.gdb.j2", function=case.kernel.symbol, socket=folder / "gdb", stops=stops)
+        (folder / "start.gdb").write_text(start)
         sources = [f"--directory={library.root}" for library in setup.builder.library_of(case.kernel).linked()]
         sources.append(f"--directory={RUNTIME}")
         ending = ["--batch", f"--command={script}"] if script else []
