@@ -178,6 +178,17 @@ def test_a_float_kernels_stated_tolerance_widens_the_built_in_bounds(project):
     assert theirs.bounds[0] == pytest.approx(ours.bounds[0] * 0.99 - 0.5)
 
 
+def test_every_expression_may_use_the_names_of_the_built_in_prototype(project):
+    project.with_name("pack.py").write_text("def doubled(values):\n    return values * 2\n")
+    repack = 'repack.twice = { function = "pack.py:doubled", arguments = { values = "src" } }'
+    text = project.read_text().replace("arm_max_pool_s8", "arm_max_pool_s16")
+    project.write_text(f'{text}scratch = "4 if src else 8"\n{repack}\n')
+    (kernel,) = make_plan(settings_from({"targets": ["cortex-m4"]})).kernels
+    arguments = kernel.case({}).prepare(any_api()).arguments
+    assert arguments["scratch"].size == 4
+    assert (arguments["twice"].data == 2 * arguments["input_data"].data).all()
+
+
 def test_two_kernels_of_the_users_cannot_share_a_name():
     first, second = (replace(KERNELS["arm_avgpool_s8"]) for _ in range(2))
     assert KERNELS.plus([first])["arm_avgpool_s8"] is first

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 from kernproof.errors import UnsupportedError
 from kernproof.inputs.entry import Entry
@@ -52,10 +53,15 @@ class Translation:
             scratch.size = None
         return scratch
 
+    def _values(self, call: Call) -> dict[str, Any]:
+        """What an expression may name: the arguments, also as the built-in kernel's prototype calls them."""
+        given = call.arguments
+        return {name: given[key] for name, key in self._base.aliases.items() if key in given} | given
+
     def _scratches(self, call: Call, api: Api) -> dict[str, Scratch]:
         scratches = {"scratch": self._first_scratch(call, api)}
         for position, (name, size) in enumerate(self._sizes.items()):
-            scratches[name] = size.give_to(Scratch(name) if position else scratches["scratch"], call.arguments)
+            scratches[name] = size.give_to(Scratch(name) if position else scratches["scratch"], self._values(call))
             if name != "scratch":
                 scratches[name].name = name
         return scratches
@@ -94,10 +100,9 @@ class Translation:
         # Before a header is parsed, any word in it may turn out to be an enum constant.
         constants = {**{name: name for name in (api.constants if api.functions else self._words)}, "NULL": None}
         for name, repack in self._repacks.items():
-            repack.add_to(call, constants | call.arguments, api)
+            repack.add_to(call, constants | self._values(call), api)
             call.arguments[f"{name}_bytes"] = SizeOf(call.arguments[name])
-        aliased = {name: call.arguments[key] for name, key in self._base.aliases.items() if key in call.arguments}
-        call.arguments |= self._arguments.evaluate(constants | aliased | call.arguments)
+        call.arguments |= self._arguments.evaluate(constants | self._values(call))
         functions = (self._function, self._getter, *(size.getter for size in self._sizes.values()))
         parameters = {name: api.functions[name].parameters for name in functions if name and name in api.functions}
         self._arguments.check(parameters, {*call.arguments, *self._base.aliases}, self._base.name)
