@@ -30,9 +30,9 @@ tried on every release, so they list none and are not counted.
 
 One cause may have several entries, for the kernels or the releases that it spoils. They count as one, and all but the
 first are marked ↳. A converted model is one that TensorFlow Lite's converter or ExecuTorch's Cortex-M backend can
-write, however unusual its sizes or scales. That backend passes PyTorch's padding on, equal on both sides, and keeps
-dilated transpose convolutions away from the library. Classes and causes are model-labelled, from the library's source
-and header.
+write, however unusual its sizes or scales. That backend passes PyTorch's padding on, equal on both sides, and any
+permutation, even one that moves no axis. It keeps dilated transpose convolutions away from the library. Classes and
+causes are model-labelled, from the library's source and header.
 """
 
 

@@ -1,6 +1,6 @@
 - id: transpose-identity-of-matrix
   title: A matrix is transposed even when the permutation is [0, 1]
-  class: direct-call
+  class: model
   kernels: arm_transpose_s8
   kind: mismatch
   when: permutation == (0, 1) and min(input) > 1
@@ -11,7 +11,7 @@
 
 - id: transpose-identity-of-four-axes
   title: The last two of four axes are swapped when the permutation is [0, 1, 2, 3]
-  class: direct-call
+  class: model
   kernels: arm_transpose_s8
   paths: mve
   kind: mismatch
