@@ -214,8 +214,10 @@ void rt_channel_write(const uint8_t *bytes, size_t count)
 """
 
 
-def test_a_chip_from_a_pack_runs_behind_a_bootloader_with_the_users_own_uart(new_rig):
-    keys = {"pack": "pack", "flash": [0x8000, "256K"], "cpu": "cortex-m3", "uart": "my uart.c", "serial": "auto"}
+# The second is not a whole number of the linker's pages.
+@pytest.mark.parametrize("start", [0x8000, 0x8400])
+def test_a_chip_from_a_pack_runs_behind_a_bootloader_with_the_users_own_uart(new_rig, start):
+    keys = {"pack": "pack", "flash": [start, "256K"], "cpu": "cortex-m3", "uart": "my uart.c", "serial": "auto"}
     board = new_rig("mps2-an386", platform="TestChip", defines=["BASE=0x40004000"], **keys)
     (board.folder / "pack").mkdir()
     (board.folder / "pack/Test.Chip.pdsc").write_text(PACK)

@@ -79,6 +79,18 @@ def text_at(program: Path, address: int) -> str:
         return "" if offset is None else os.fsdecode(parse_cstring_from_stream(file, offset) or b"")
 
 
+def loaded_sections(program: Path) -> list[tuple[int, bytes]]:
+    """With their load addresses, in order. A segment may start before its sections, with the file's own header."""
+    with program.open("rb") as file:
+        elf = ELFFile(file)
+        return sorted(
+            (segment["p_paddr"] + section["sh_offset"] - segment["p_offset"], section.data())
+            for segment in elf.iter_segments("PT_LOAD")
+            for section in elf.iter_sections()
+            if section["sh_type"] != "SHT_NOBITS" and section["sh_size"] and segment.section_in_segment(section)
+        )
+
+
 def symbol_addresses(program: Path) -> dict[str, int]:
     with program.open("rb") as file:
         symbols = _symbols(ELFFile(file))

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from kernproof.build.elf import loaded_sections
 from kernproof.build.program.image import Image
 from kernproof.build.program.platform import Platform
 from kernproof.devices.boards.board import Board
@@ -24,11 +25,7 @@ _RTT_ID_BYTES = 16
 
 @functools.lru_cache(maxsize=4)
 def _program(elf: Path) -> Segment:
-    from elftools.elf.elffile import ELFFile
-
-    with elf.open("rb") as file:
-        loaded = ELFFile(file).iter_segments("PT_LOAD")
-        parts = sorted((part["p_paddr"], part.data()) for part in loaded if part["p_filesz"])
+    parts = loaded_sections(elf)
     start, content = parts[0][0], b""
     for address, part in parts:
         content = content.ljust(address - start, b"\xff") + part
