@@ -61,3 +61,14 @@ def test_the_project_key_finds_it_beside_wrong_values_and_the_reproducer_shows_i
     (folder,) = (tmp_path / "out/failures").iterdir()
     done = subprocess.run(["make", "-s"], cwd=folder, capture_output=True, text=True)
     assert "FAIL undefined: signed overflow at ./relu.c:9" in done.stdout
+
+
+@pytest.mark.parametrize(("more", "status"), [("", 0), ("if (size > 1) data[0] ^= 1;", 1)])
+def test_a_known_defect_that_gives_the_right_values_here_excuses_its_undefined_behaviour_alone(tmp_path, more, status):
+    write_project(tmp_path, [FLAWS[3][1], more], 'known-defects = ["mine.yaml"]')
+    (tmp_path / "mine.yaml").write_text(
+        "{id: far, title: Too far, cause: A shift, kernels: my_relu, kind: [mismatch, undefined], when: 'True',"
+        " case: {kernel: my_relu, input: [1]}}"
+    )
+    done = kernproof("run", "--sanitize", "--target=cortex-m3", "--kernel=my_relu", cwd=tmp_path)
+    assert (done.returncode, "far: Too far" in done.stdout) == (status, True), done.stdout + done.stderr

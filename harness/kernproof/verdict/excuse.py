@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from kernproof.results.finding import Finding
 from kernproof.verdict.context import Verdict
 from kernproof.verdict.defects import Defect
 
@@ -20,6 +21,8 @@ class Evidence:
     absent: frozenset[str] = frozenset()
     # With the reason that the case did not run: a board was too small, or was lost.
     untried: Mapping[str, str] = field(default_factory=dict)
+    # Absent, but their case still shows their undefined behaviour, which this compiler happens to get right.
+    latent: frozenset[str] = frozenset()
     # Not live by their own case, but live on the baseline, against which the run will be held.
     inherited: Set[str] = frozenset()
 
@@ -27,28 +30,33 @@ class Evidence:
         return name in self.live or name in self.absent or name in self.untried
 
     def __or__(self, other: "Evidence") -> "Evidence":
-        return Evidence(self.live | other.live, self.absent | other.absent, {**self.untried, **other.untried})
+        untried = {**self.untried, **other.untried}
+        return Evidence(self.live | other.live, self.absent | other.absent, untried, self.latent | other.latent)
 
     def about(self, names: Set[str]) -> "Evidence":
         """What is certain of these entries."""
-        return Evidence(self.live & names, self.absent & names)
+        return Evidence(self.live & names, self.absent & names, latent=self.latent & names)
 
     @classmethod
     def of(cls, defect: Defect, verdict: Verdict, suspects: Suspects) -> "Evidence":
         """`verdict` is that of the entry's own case."""
-        findings = zip(verdict.findings, suspects, strict=True)
-        if any(item.kind == defect.kinds[0] and defect in entries for item, entries in findings):
-            return cls(live=frozenset([defect.id]))
+        shown = {item.kind for item, entries in zip(verdict.findings, suspects, strict=True) if defect in entries}
+        name = frozenset([defect.id])
+        if defect.kinds[0] in shown:
+            return cls(live=name)
         if verdict.outcome in ("skipped", "error"):
             return cls(untried={defect.id: str(verdict.reason)})
-        return cls(absent=frozenset([defect.id]))
+        return cls(absent=name, latent=name if "undefined" in shown else frozenset())
+
+    def explains(self, defect: Defect, finding: Finding) -> bool:
+        return defect.id in self.live or (finding.kind == "undefined" and defect.id in self.latent)
 
 
 def excuse(verdict: Verdict, suspects: Suspects, evidence: Evidence, *, strict: bool, given: bool) -> Verdict:
     """Names the live defect behind each finding. In a case that the user has `given`, only an over-read is excused."""
     findings, excused, doubt = [], not strict, None
     for item, entries in zip(verdict.findings, suspects, strict=True):
-        live = [entry for entry in entries if entry.id in evidence.live]
+        live = [entry for entry in entries if evidence.explains(entry, item)]
         live = live or [entry for entry in entries if entry.id in evidence.inherited]
         defect, also = next(iter(live), None), tuple(entry.id for entry in live[1:])
         findings.append(replace(item, defect=defect.id, also_defects=also) if defect else item)
