@@ -98,7 +98,7 @@ def symbol_addresses(program: Path) -> dict[str, int]:
             item for item in symbols if item["st_shndx"] != "SHN_UNDEF" and item["st_info"]["type"] != "STT_FILE"
         )
         # The low bit of a function's value says that it is Thumb code.
-        return {item.name: item["st_value"] & ~(item["st_info"]["type"] == "STT_FUNC") for item in symbols}
+        return {item.name: item["st_value"] & ~int(item["st_info"]["type"] == "STT_FUNC") for item in symbols}
 
 
 def function_ranges(program: Path) -> dict[str, range]:
