@@ -145,6 +145,16 @@ def test_a_kernel_that_the_toolchain_cannot_build_is_listed_and_stops_no_other(t
     assert "__ARM_undef" in entry["reason"]
 
 
+def test_the_sanitizers_calls_do_not_count_against_a_float_kernel(tmp_path):
+    overflows = (
+        "            output[i] /= sum;",
+        "            volatile int32_t most = INT32_MAX;\n            most++;\n            output[i] /= sum;",
+    )
+    cases = [KERNELS[name].case({}) for name in ("arm_softmax_f32", "arm_avg_pool_f32")]
+    results = check_cases(cases, cmsis_nn=edited(tmp_path / "library", overflows), sanitize=True)
+    assert [(result["outcome"], kinds(result)) for result in results] == [("fail", ["undefined"]), ("pass", [])]
+
+
 def test_a_float_source_with_a_mistake_is_an_error_and_stops_no_other(tmp_path):
     library = edited(tmp_path / "library")
     Path(library, "Source/FloatFunctions/layers_f16.c").write_text("#include <no_such_header.h>\n")

@@ -9,6 +9,7 @@ from pathlib import Path
 from kernproof.build.compiler import Build
 from kernproof.build.elf import symbol_addresses
 from kernproof.build.program.image import LINK_FLAGS
+from kernproof.build.sanitize import HANDLER_PREFIX
 from kernproof.build.tools import run_tool
 from kernproof.spec.library import Library
 from kernproof.storage import cached, digest
@@ -26,12 +27,14 @@ class Obstacle:
 
 @functools.cache
 def provided(build: Build, names: frozenset[str]) -> set[str]:
-    """Those that the C library and the compiler's own library define."""
+    """Those that the runtime, the C library and the compiler's own library define."""
+    handlers = {name for name in names if name.startswith(HANDLER_PREFIX)}
     flags = [
         *build.link_flags,
         *LINK_FLAGS,
-        "-Wl,--unresolved-symbols=ignore-all",
-        *(f"-u{name}" for name in sorted(names)),
+        # The C library may call what only a whole program defines, such as _exit.
+        "-Wl,--unresolved-symbols=ignore-all,--noinhibit-exec",
+        *(f"-u{name}" for name in sorted(names - handlers)),
     ]
 
     def link(folder: Path) -> None:
@@ -41,7 +44,7 @@ def provided(build: Build, names: frozenset[str]) -> set[str]:
         )
         (folder / "names").write_text(" ".join(symbol_addresses(folder / "probe.elf")))
 
-    return set((cached("answers", digest(build.linker.identity, flags), link) / "names").read_text().split())
+    return handlers.union((cached("answers", digest(build.linker.identity, flags), link) / "names").read_text().split())
 
 
 def find_obstacle(build: Build, library: Library, missing: set[str], failures: Mapping[str, str]) -> Obstacle:

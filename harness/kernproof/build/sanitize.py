@@ -6,6 +6,7 @@ from kernproof.build.library_flags import LibraryFlags
 from kernproof.errors import KernproofError
 
 _FLAG = "-fsanitize=signed-integer-overflow,shift,integer-divide-by-zero,pointer-overflow"
+HANDLER_PREFIX = "__ubsan_handle_"
 
 
 def sanitized(flags: LibraryFlags) -> LibraryFlags:
