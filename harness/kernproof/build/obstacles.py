@@ -27,14 +27,14 @@ class Obstacle:
 
 @functools.cache
 def provided(build: Build, names: frozenset[str]) -> set[str]:
-    """Those that the runtime, the C library and the compiler's own library define."""
-    handlers = {name for name in names if name.startswith(HANDLER_PREFIX)}
+    """Those that the runtime, the linker, the C library and the compiler's own library define."""
+    ours = {name for name in names if name.startswith((HANDLER_PREFIX, "_GLOBAL_OFFSET_TABLE_"))}
     flags = [
         *build.link_flags,
         *LINK_FLAGS,
         # The C library may call what only a whole program defines, such as _exit.
         "-Wl,--unresolved-symbols=ignore-all,--noinhibit-exec",
-        *(f"-u{name}" for name in sorted(names - handlers)),
+        *(f"-u{name}" for name in sorted(names - ours)),
     ]
 
     def link(folder: Path) -> None:
@@ -44,7 +44,7 @@ def provided(build: Build, names: frozenset[str]) -> set[str]:
         )
         (folder / "names").write_text(" ".join(symbol_addresses(folder / "probe.elf")))
 
-    return handlers.union((cached("answers", digest(build.linker.identity, flags), link) / "names").read_text().split())
+    return ours.union((cached("answers", digest(build.linker.identity, flags), link) / "names").read_text().split())
 
 
 def find_obstacle(build: Build, library: Library, missing: set[str], failures: Mapping[str, str]) -> Obstacle:

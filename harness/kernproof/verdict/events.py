@@ -29,6 +29,13 @@ _FAULT_BITS = {
     24: "an unaligned access",
     25: "a division by zero",
 }
+# The functions of firmware/runtime/hosted.S.
+_GIVING_UP = {
+    **dict.fromkeys(("__assert_func", "__assert_no_args"), "a failed assertion"),
+    **{name: f"a call of {name}" for name in ("abort", "exit", "_exit")},
+    "__stack_chk_fail": "an overrun that -fstack-protector caught",
+    "__chk_fail": "an overrun that _FORTIFY_SOURCE caught",
+}
 # In the order of firmware/runtime/undefined.h.
 _UNDEFINED = (
     ("signed-overflow", "signed overflow"),
@@ -91,9 +98,10 @@ def _memory_findings(context: Context, events: tuple[Event, ...]) -> Iterator[Fi
 
 def _fault(program: Program, event: Event) -> Finding:
     words, details = _place(program, event.pc, event.lr)
-    if not words:
+    cause = _GIVING_UP.get(details.get("function", ""))
+    if cause or not words:
         words, details = _place(program, (event.lr & ~1) - 1)
-    cause = next((text for bit, text in _FAULT_BITS.items() if event.detail >> bit & 1), "a hard fault")
+    cause = cause or next((text for bit, text in _FAULT_BITS.items() if event.detail >> bit & 1), "a hard fault")
     if event.detail & _ADDRESS_VALID:
         address = details["address"] = event.offset & 0xFFFFFFFF
         access = "write" if event.wrote else "read"

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,12 +15,15 @@ from kernproof.build.program.platform import Platform
 from kernproof.build.program.shadow import write_shadow
 from kernproof.build.targets import Region
 from kernproof.build.tools import run_tool
+from kernproof.errors import KernproofError
 from kernproof.spec.flags import header_flags
 from kernproof.spec.library import CXX_SUFFIXES, Library
 from kernproof.storage import FIRMWARE, cached, digest
 from kernproof.templating import render
 
 NULL_GUARD_BYTES = 1024
+# What newlib and picolibc then lack, in the words of GNU's linker and of LLVM's.
+_HEAP_OR_STREAM = re.compile(r"undefined (reference to `|symbol: )(end|__heap_start|stdin|stdout|stderr)\b")
 RUNTIME = FIRMWARE / "runtime"
 LINK_FLAGS = ("-nostartfiles", "-Wl,--gc-sections,-z,noexecstack")
 # Users' headers may warn, but a wrong argument must never compile.
@@ -153,7 +157,13 @@ def _link(
     folder.symlink_to(runtime[0].parent)
     objects = [*(f"{folder.name}/{path.name}" for path in runtime), *map(str, others)]
     command = [build.linker.path, *flags, "-T", "link.ld", *objects, "-lm", "-o", elf.name]
-    run_tool(command, failure, cwd=elf.parent)
+    try:
+        run_tool(command, failure, cwd=elf.parent)
+    except KernproofError as error:
+        if not _HEAP_OR_STREAM.search(str(error)):
+            raise
+        advice = "It has no heap and no stdio. Leave out calls such as malloc and printf, or define them yourself."
+        raise KernproofError(f"{error}\n{advice}") from None
     folder.unlink()
 
 
