@@ -55,6 +55,13 @@ def test_the_detectors_work_with_the_users_flags(tmp_path, target, flags):
     assert set(flags.split()) <= set(build["flags"])
 
 
+@pytest.mark.parametrize(("more", "status"), [("", 0), ("-Werror", 2)])
+def test_more_warnings_stop_our_kernels_only_if_the_user_says_so(tmp_path, more, status):
+    flags = f"--library-cflags=-Wconversion -Wcast-align {more}"
+    done = kernproof("run", "--target=cortex-m0", flags, "--case={kernel: kp_nchw44_to_nchw_s8}", cwd=tmp_path)
+    assert (done.returncode, "-Werror=" in done.stderr) == (status, bool(status)), done.stderr
+
+
 @pytest.mark.parametrize("specs", ["nano.specs", "picolibc.specs"])
 def test_code_of_any_c_library_is_located(tmp_path, specs):
     build = ("--target=cortex-m4", f"--library-cflags=--specs={specs}")

@@ -23,7 +23,7 @@ from kernproof.build.workarounds import Workarounds
 from kernproof.errors import KernproofError, UnsupportedError
 from kernproof.spec.api import Api
 from kernproof.spec.generate import sweep_case
-from kernproof.spec.library import CMSIS_NN, Library
+from kernproof.spec.library import CMSIS_NN, OWN_KERNELS, Library
 from kernproof.spec.operator import Kernel
 from kernproof.storage import digest
 
@@ -77,6 +77,9 @@ class Builder:
     def compilable(self, library: Library) -> Library:
         if isinstance(library.uses, Library):
             return replace(library, uses=self.compilable(library.uses))
+        if library.name == OWN_KERNELS and self.build.extra.for_the_library_alone:
+            # Without our -Werror, since the user's flags may bring warnings that we never saw.
+            return replace(library, flags=())
         if not library.optional:
             return library
         if library not in self._compilable:
