@@ -145,6 +145,16 @@ def test_a_kernel_that_the_toolchain_cannot_build_is_listed_and_stops_no_other(t
     assert "__ARM_undef" in entry["reason"]
 
 
+@pytest.mark.parametrize("command", [("run", "--baseline", STAND_IN, "--cmsis-nn"), ("diff", STAND_IN)])
+def test_an_edit_that_stops_a_kernel_from_building_is_not_the_toolchains_fault(tmp_path, command):
+    typo = "extern void __DSBB(void); __DSBB();"
+    # The second edit gives diff something to run.
+    edits = ("            output[i] /= sum;", f"{typo} output[i] /= sum;"), ("1 / (REAL)count", "2 / (REAL)(2 * count)")
+    kernels = ("--kernel=arm_softmax_f32", "--kernel=arm_avg_pool_f32", "--kernel=arm_reshape_s8")
+    done = kernproof(*command, edited(tmp_path / "library", *edits), "--target=cortex-m4", *kernels, cwd=tmp_path)
+    assert (done.returncode, "builds in the baseline" in done.stdout + done.stderr) == (2, True)
+
+
 def test_the_sanitizers_calls_do_not_count_against_a_float_kernel(tmp_path):
     overflows = (
         "            output[i] /= sum;",

@@ -44,10 +44,14 @@ def _binding(kernel: Kernel, api: Api) -> Binding:
 
 class Builder:
     def __init__(
-        self, build: Build, library_of: Callable[[Kernel], Library], workarounds: Workarounds | None = None
+        self,
+        build: Build,
+        library_of: Callable[[Kernel], Library],
+        workarounds: Workarounds | None = None,
+        unedited: "Builder | None" = None,
     ) -> None:
-        """The `build` must link with the flags of the `workarounds`."""
-        self.workarounds = workarounds
+        """The `build` must link with the flags of the `workarounds`. `unedited` builds the baseline."""
+        self.workarounds, self.unedited = workarounds, unedited
         self.build = build
         self._library_of = library_of
         # Each library without the optional sources that do not compile, and the compiler's message for each of those.
@@ -127,6 +131,8 @@ class Builder:
                 missing |= reach.undefined if (reach := graph.reach(symbol)) else {symbol}
             missing -= provided(self.build, graph.undefined) if missing else set()
             found = find_obstacle(self.build, self.library_of(kernel), missing, self._failures) if missing else None
+            if found and found.is_toolchains and self.unedited and self.unedited.can_call(kernel):
+                found = Obstacle(f"{found.reason}. It builds in the baseline, so see what changed.", False)
             self._obstacles[kernel] = found
         return self._obstacles[kernel]
 

@@ -136,11 +136,13 @@ def make_plan(settings: Settings, catalogue: Catalogue | None = None, only: Iter
     for (target, runner), compiler, opt, extra in itertools.product(
         runners, settings.compilers or (GCC,), opts, variants
     ):
-        builder = Builder(_build(settings, target, compiler, opt, extra), libraries.of)
+        build = _build(settings, target, compiler, opt, extra)
+        earlier = Builder(build, baseline.of) if baseline and baseline is not libraries else None
+        builder = Builder(build, libraries.of, unedited=earlier)
         last_call = coverage.DUMP_COUNTERS if settings.coverage else None
-        twin = baseline and (builder if baseline is libraries else Builder(builder.build, baseline.of))
+        twin = baseline and (earlier or builder)
         other = Setup(twin, runner, kernels, defects) if twin else None
-        setups[builder.build.key, runner.key] = Setup(builder, runner, kernels, defects, last_call, other)
+        setups[build.key, runner.key] = Setup(builder, runner, kernels, defects, last_call, other)
     return Plan(
         settings,
         catalogue,

@@ -32,7 +32,7 @@ class Survey:
         setups = []
         for setup, evidence in self.evidence.items():
             build = replace(setup.build, link_flags=(*setup.build.link_flags, *self.workarounds.link_flags))
-            builder = Builder(build, setup.builder.library_of, self.workarounds)
+            builder = Builder(build, setup.builder.library_of, self.workarounds, setup.builder.unedited)
             defects = tuple(defect for defect in setup.defects if defect.id not in self.workarounds.covered)
             linked = replace(setup, builder=builder, defects=defects, evidence=evidence)
             if setup.baseline and setup.baseline.builder is setup.builder:
