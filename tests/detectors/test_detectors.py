@@ -149,6 +149,12 @@ def test_stack_and_scratch_are_measured():
 
 
 def test_a_case_that_does_not_fit_is_skipped_with_the_sizes():
-    (result,) = run([increment("huge_scratch")])
+    (result,) = run([increment("huge_scratch", size=4096)])
     assert result["outcome"] == "skipped"
     assert "need 16,7" in result["reason"]
+
+
+def test_a_getter_that_asks_for_far_too_much_is_not_skipped_in_silence():
+    (result,) = run([increment("huge_scratch", size=16)])
+    assert result["outcome"] == "error"
+    assert "scratch of 16,777,216 bytes, for tensors of 32" in result["reason"]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from kernproof.devices.observation import Blind, Event, EventKind, Hello, Observation, Stopped
 from kernproof.results.finding import Finding
 from kernproof.results.result import Outcome
-from kernproof.spec.call import Output
+from kernproof.spec.call import Input, Output
 from kernproof.verdict.context import Context, Verdict
 from kernproof.verdict.digest import output_digest
 from kernproof.verdict.events import event_findings, stop_finding
@@ -16,6 +16,9 @@ _MEMORIES = ("scratch", "output", "stack")
 _CANARIES = 1 << len(_MEMORIES)
 _CHANGES = "; the result changes with the addresses of the buffers, or from call to call"
 _ENDS_A_CASE = (EventKind.STACK, EventKind.FAULT, EventKind.TIMEOUT, EventKind.NO_ROOM, EventKind.BAD_SIZE)
+# A scratch beyond both of these is a getter's mistake, so to skip the case would hide a fault. The library's getters
+# reach about a thousand times the tensors, for a transpose convolution.
+_ABSURD_BYTES, _ABSURD_RATIO = 1 << 20, 4096
 _ALWAYS = (
     *("values", "status", "canaries", "inputs", "uninitialised"),
     *("registers", "stack", "caller-frame", "faults", "watchdog"),
@@ -79,18 +82,27 @@ def _findings(context: Context, observation: Observation) -> list[Finding]:
     return findings
 
 
-def _lack_of_room(observation: Observation) -> str | None:
+def _lack_of_room(context: Context, observation: Observation) -> tuple[Outcome, str | None]:
+    """The outcome, if nothing is found, and its reason."""
     for event in observation.events:
         if event.kind == EventKind.NO_ROOM:
-            return f"its buffers and guards need {event.offset:,} bytes of RAM, and {event.detail:,} are free"
-    return None
+            reason = f"its buffers and guards need {event.offset:,} bytes of RAM, and {event.detail:,} are free"
+            tensors = sum(buffer.data.nbytes for buffer in context.buffers if isinstance(buffer, Input))
+            tensors += sum(buffer.expected.nbytes for buffer in context.buffers if isinstance(buffer, Output))
+            if (scratch := observation.scratch_requested) > max(_ABSURD_BYTES, _ABSURD_RATIO * tensors):
+                advice = (
+                    f"Its scratch of {scratch:,} bytes, for tensors of {tensors:,}, does not fit. Check its getter."
+                )
+                return "error", advice
+            return "skipped", reason
+    return "pass", None
 
 
 def judge(context: Context, answer: Observation | Stopped) -> Verdict:
     if isinstance(answer, Stopped):
         finding = stop_finding(context.program, answer)
         return Verdict("fail", (finding,)) if finding else Verdict("error", reason=answer.detail)
-    findings, reason = tuple(_findings(context, answer)), _lack_of_room(answer)
-    outcome: Outcome = "fail" if findings else "skipped" if reason else "pass"
+    findings, (outcome, reason) = tuple(_findings(context, answer)), _lack_of_room(context, answer)
+    outcome = "fail" if findings else outcome
     ulps = largest_ulps(context.buffers, answer.results) if outcome == "pass" and context.status >= 0 else None
     return Verdict(outcome, findings, reason, output_digest(context, answer, findings), ulps)
