@@ -192,7 +192,7 @@ def _delegated(name):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (_hybrid(), "is a float32 model"),
+        (_hybrid(), "is a float32 model with int8 weights"),
         (_only("ABS"), "nothing to check (ABS: TFLM computes it in its own code"),
         (_only("CUSTOM ethos-u"), "was compiled for the Ethos-U NPU"),
         (_only("CUSTOM Mine", "float32"), "(CUSTOM Mine: it is a custom operator"),

@@ -102,9 +102,11 @@ def nothing_to_check(path: Path, layers: Sequence[ChosenLayer]) -> KernproofErro
     foreign = [item for item in layers if item.reason == CUSTOM or item.walked.layer.operator.startswith("delegate")]
     if kind and not foreign:
         is_plain = kind == "float32" and not any(item.reason for item in layers)
+        is_hybrid = any("float32 with int8" in item.reason for item in layers)
         return KernproofError(
-            f"{path} is a {kind} model, and no layer has a kernel in this library. Convert it with full int8 or 16x8 "
-            f"quantisation{', or give --cmsis-nn a library that has float kernels' * is_plain}."
+            f"{path} is a {kind} model{' with int8 weights' * is_hybrid}, and no layer has a kernel in this library. "
+            "Convert it with full int8 or 16x8 quantisation"
+            f"{', or give --cmsis-nn a library that has float kernels' * is_plain}."
         )
     telling = sorted(layers, key=lambda item: (not item.reason, item not in foreign))
     reasons = dict.fromkeys(f"{item.walked.layer.operator}: {item.reason or item.walked.elsewhere}" for item in telling)
