@@ -47,6 +47,13 @@ def test_each_way_to_give_up_is_named_with_its_line_and_the_next_case_runs(tmp_p
     assert found[4][0].startswith("an overrun that -fstack-protector caught in my_relu")
 
 
+def test_an_overrun_that_the_c_library_catches_is_named(tmp_path):
+    line = 'char own[4]; __builtin___memcpy_chk(own, data, size, sizeof own); __asm__("" : : "r"(own) : "memory");'
+    done = run(tmp_path, line, *BUILDS[0])
+    assert (done.returncode, "4 passed, 1 failed" in done.stdout) == (1, True), done.stderr
+    assert "an overrun that _FORTIFY_SOURCE caught" in done.stdout
+
+
 @pytest.mark.parametrize("build", BUILDS, ids=str)
 @pytest.mark.parametrize(
     "line",

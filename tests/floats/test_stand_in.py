@@ -165,6 +165,16 @@ def test_the_sanitizers_calls_do_not_count_against_a_float_kernel(tmp_path):
     assert [(result["outcome"], kinds(result)) for result in results] == [("fail", ["undefined"]), ("pass", [])]
 
 
+def test_a_float_kernel_may_be_position_independent(tmp_path):
+    uses_a_global = (
+        "            output[i] /= sum;",
+        "            void *volatile far = arm_softmax_f32;\n            output[i] /= sum + !far;",
+    )
+    case, library = KERNELS["arm_softmax_f32"].case({}), edited(tmp_path / "library", uses_a_global)
+    (result,) = check_cases([case], cmsis_nn=library, library_cflags=("-fPIC",))
+    assert result["outcome"] == "pass"
+
+
 def test_a_float_source_with_a_mistake_is_an_error_and_stops_no_other(tmp_path):
     library = edited(tmp_path / "library")
     Path(library, "Source/FloatFunctions/layers_f16.c").write_text("#include <no_such_header.h>\n")
