@@ -9,7 +9,7 @@ from kernproof.errors import UnsupportedError
 from kernproof.ops.shared.axes import with_keys
 from kernproof.ops.shared.cmsis import due_status
 from kernproof.ops.shared.lstm import GATES, LSTM_PARAMETERS, Adder, Layer, NextCell, Outcome, check_lstm, saturate
-from kernproof.ops.shared.quant import Requantiser, divide_half_away, is_informative
+from kernproof.ops.shared.quant import Requantiser, clamped, divide_half_away, is_informative
 from kernproof.ops.shared.refusal import refusal, refusal_edges
 from kernproof.ops.shared.scaling import HALF, Scale, peak, scale_parameters
 from kernproof.ops.shared.sigmoid import tanh
@@ -109,7 +109,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
 
     def next_cell(kept: Array, admitted: Array, add: Adder) -> Array:
         cell = add(saturate(forget_scale.apply(kept, requantiser)), input_scale.apply(admitted, requantiser))
-        return np.minimum(np.maximum(cell, -clip), clip) if clip else cell
+        return clamped(cell, -clip, clip) if clip else cell
 
     (output, hidden, cell), call = _run(case, layer, requantiser, next_cell, tanh)
     buffers: dict[str, Any] = {name: Scratch(name, size=cell.nbytes, alignment=2) for name in ("temp1", "temp2")}

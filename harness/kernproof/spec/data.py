@@ -89,7 +89,7 @@ class Data:
         return shake_128((self._prefix + name).encode()).digest(count)
 
     def integer(self, name: str, low: int, high: int) -> int:
-        return low + int.from_bytes(shake_128((self._prefix + name).encode()).digest(12), "little") % (high - low + 1)
+        return low + int.from_bytes(self._bytes(name, 12), "little") % (high - low + 1)
 
     def choice(self, name: str, options: tuple[Any, ...]) -> Any:
         return options[self.integer(name, 0, len(options) - 1)]

@@ -3,7 +3,6 @@
 import functools
 import random
 from collections.abc import Sequence
-from math import floor
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -13,9 +12,8 @@ _NEAR_WIDTHS = (1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17)
 
 
 @functools.cache
-def _usual_sizes(low: int, high: int, near_a_width: bool) -> Sequence[int]:
-    sizes = range(low, max(low, high) + 1)
-    return [size for size in _NEAR_WIDTHS if size in sizes] or [low] if near_a_width else sizes
+def _near_widths(low: int, high: int) -> list[int]:
+    return [size for size in _NEAR_WIDTHS if low <= size <= high] or [low]
 
 
 class Draw:
@@ -29,6 +27,9 @@ class Draw:
         # Only random() is promised to give the same stream in every Python version.
         self._random = random.Random(seed).random
 
+    def _uniform(self, low: int, high: int) -> int:
+        return low + int(self._random() * (high - low + 1))
+
     def _settle(self, proposal: int, low: int, high: int) -> int:
         if self.replaying:
             position = len(self.record)
@@ -38,31 +39,30 @@ class Draw:
         return value
 
     def integer(self, low: int, high: int) -> int:
-        return self._settle(low + int(self._random() * (high - low + 1)), low, high)
+        return self._settle(self._uniform(low, high), low, high)
 
     def chance(self, probability: float) -> bool:
         """True with this probability. False is the simpler answer."""
-        if self.replaying:
-            return bool(self.integer(0, 1))
-        self.record.append(answer := self._random() < probability)
-        return answer
+        return bool(self._settle(self._random() < probability, 0, 1))
 
     def choice(self, options: Sequence[T]) -> T:
         """One of `options`, of which the first is the simplest."""
         if self.replaying:
             return options[self.integer(0, len(options) - 1)]
-        self.record.append(index := floor(self._random() * len(options)))
+        self.record.append(index := int(self._random() * len(options)))
         return options[index]
 
     def size(self, usual: int, most: int | None = None, *, low: int = 1, rarely: float = 0.04) -> int:
         """A size up to `usual`, often beside a vector width, and `rarely` one up to `most`."""
-        most, roll = max(most or usual, usual, low), self._random()
-        sizes: Sequence[int]
+        most = max(usual if most is None else most, usual, low)
+        roll = self._random()
         if roll < (2 * rarely if self.wide else rarely):
-            proposal = usual + floor(self._random() * (most - usual + 1))
-            if self._random() >= 0.4:
-                return self._settle(proposal, low, most)
-            sizes = range(proposal // 16 * 16 - 1, proposal // 16 * 16 + 2)
+            proposal = self._uniform(usual, most)
+            if self._random() < 0.4:
+                proposal = proposal // 16 * 16 + self._uniform(-1, 1)
+        elif roll < 0.4:
+            near = _near_widths(low, usual)
+            proposal = near[self._uniform(0, len(near) - 1)]
         else:
-            sizes = _usual_sizes(low, usual, roll < 0.4)
-        return self._settle(sizes[floor(self._random() * len(sizes))], low, most)
+            proposal = self._uniform(low, max(low, usual))
+        return self._settle(proposal, low, most)

@@ -171,9 +171,7 @@ class Case:
         entry: dict[str, Any] = {"kernel": self.kernel.name}
         if self.name is not None:
             entry["name"] = self.name
-        for key, value in self.params.items():
-            if value is not None:
-                entry[key] = [*value] if type(value) is tuple else value
+        entry |= {key: _plain(value) for key, value in self.params.items() if value is not None}
         if not entry["misalign"]:
             del entry["misalign"]
         if self.files:

@@ -48,8 +48,10 @@ def _status_name(constants: Mapping[str, int], status: int) -> str:
 def _result_findings(context: Context, observation: Observation, saw_over_read: bool) -> list[Finding]:
     expected, constants = context.status, context.constants
     depends = sum(event.detail for event in observation.events if event.kind == EventKind.DEPENDS)
-    # A read that leaves its buffer meets the neighbours too, so they prove nothing.
-    stale = [name for bit, name in enumerate(_MEMORIES) if depends >> bit & 1] if 0 < depends < _CANARIES else []
+    stale = [name for bit, name in enumerate(_MEMORIES) if depends >> bit & 1]
+    if depends & _CANARIES:
+        # A read that leaves its buffer meets the neighbours too, so they prove nothing.
+        stale = []
     statuses = {result.status for result in observation.results}
     findings, unstable = [], len(statuses) - 1
     if statuses != {expected}:

@@ -26,8 +26,6 @@ _BUFFER = struct.Struct("<BBBBIII")
 ROLES, FLAGS = ("INPUT", "OUTPUT", "STATE", "SCRATCH"), ("SIZED_ON_TARGET", "PER_STEP", "FLOAT_OUTPUT")
 _INPUT, _OUTPUT, _STATE, _SCRATCH = range(4)
 _SIZED_ON_TARGET, _PER_STEP, _FLOAT_OUTPUT = 1, 2, 4
-# What brings content to a whole word, by the bytes that it has past one.
-_PADDING = (b"", bytes(3), bytes(2), bytes(1))
 
 BATCH_OVERHEAD = _BATCH.size
 
@@ -177,8 +175,8 @@ def encode_row(binding: Binding, api: Api, call: Call, misalign: int = 0) -> Row
     for buffer, skew in zip(buffers, skews, strict=True):
         role, flags, alignment, size, content = describe_buffer(buffer)
         specs.append(_BUFFER.pack(role, alignment, skew - skew % alignment, flags, size, len(content), offset))
-        contents.append(content := content + _PADDING[len(content) % 4])
-        offset += len(content)
+        contents.append(content + bytes(-len(content) % 4))
+        offset += len(contents[-1])
         total += size
         if isinstance(buffer, Output):
             outputs.append(buffer.expected.tobytes())

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from kernproof.errors import DomainError
-from kernproof.ops.shared.quant import Requantiser, capacity, zero_point
+from kernproof.ops.shared.quant import Requantiser, capacity, clamped, zero_point
 from kernproof.ops.shared.scaling import (
     Scale,
     peak,
@@ -55,7 +55,7 @@ LSTM_PARAMETERS: dict[str, Parameter] = {
 
 
 def saturate(values: Array) -> Array:
-    return np.asarray(np.minimum(np.maximum(values, -32768), 32767))
+    return clamped(values, -32768, 32767)
 
 
 def check_lstm(case: Case) -> None:
@@ -219,7 +219,7 @@ class Layer:
             admit, keep, _, emit = sigmoid(sums)
             cell = next_cell(keep * cell, admit * tanh(sums[2]), add)
             hidden = self.output_scale.apply(emit * squash(cell, self.cell_scale_power + 12), requantiser)
-            return np.minimum(np.maximum(hidden + self.recurrent.zero_point, limits.min), limits.max), cell
+            return clamped(hidden + self.recurrent.zero_point, limits.min, limits.max), cell
 
         # A long sequence of constant input soon repeats its states, and is then quick to work out.
         seen: dict[bytes, tuple[Array, Array]] = {}

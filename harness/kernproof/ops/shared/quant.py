@@ -194,7 +194,7 @@ class Requantised(NamedTuple):
         return is_informative(self.output, self.low, self.high)
 
 
-def _clamped(values: Array, low: int, high: int) -> Array:
+def clamped(values: Array, low: int, high: int) -> Array:
     return np.asarray(np.minimum(np.maximum(values, operand(low)), operand(high)))
 
 
@@ -202,7 +202,7 @@ def _multipliers(case: Case, noise: Array) -> Array:
     if case["multiplier"] is not None:
         return np.full(noise.shape, case["multiplier"], np.int64)
     # An eighth of them fall off each end of the range, and so take an extreme value.
-    return _clamped(noise % operand((4 << 30) // 3) + operand((5 << 30) // 6), 1 << 30, INT32_MAX)
+    return clamped(noise % operand((4 << 30) // 3) + operand((5 << 30) // 6), 1 << 30, INT32_MAX)
 
 
 def _shifts(case: Case, noise: Array, room: int, peak: int) -> Array:
@@ -288,7 +288,7 @@ def requantise_layer(
         _check_overflow(sums, shift, wide)
 
     requantiser = Requantiser(api)
-    output = _clamped(requantiser(sums, multiplier, shift, wide=wide) + operand(zero), low, high).astype(dtype)
+    output = clamped(requantiser(sums, multiplier, shift, wide=wide) + operand(zero), low, high).astype(dtype)
     facts = requantiser.facts | {"peak": peak}
     return Requantised(output, bias, multiplier.astype(np.int32), shift.astype(np.int32), zero, low, high, facts)
 
