@@ -5,13 +5,7 @@
     .syntax unified
     .thumb
 
-.macro weak_function name
-    .section .text.\name, "ax", %progbits
-    .weak \name
-    .type \name, %function
-    .thumb_func
-\name:
-.endm
+#include "../runtime/weak_function.h"
 
 /* operator delete, and the registration of destructors: nothing is freed, and nothing exits. */
 .irp name, _ZdlPv, _ZdlPvj, _ZdaPv, _ZdaPvj, __aeabi_atexit, __cxa_atexit

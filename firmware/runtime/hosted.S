@@ -2,13 +2,7 @@
     .syntax unified
     .thumb
 
-.macro weak_function name
-    .section .text.\name, "ax", %progbits
-    .weak \name
-    .type \name, %function
-    .thumb_func
-\name:
-.endm
+#include "weak_function.h"
 
 /* The ways to give up. The host tells them apart by where the fault is (verdict/events.py). */
 .irp name, __assert_func, __assert_no_args, __stack_chk_fail, __chk_fail, abort, exit, _exit
