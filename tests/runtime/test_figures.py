@@ -92,6 +92,8 @@ def test_two_models_are_compared_by_their_totals(bench, runs):
         ("instructions=8M", 8_000_000),
         ("instructions=1,200,000", 1_200_000),
         ("ms=.5", 0.5),
+        ("arena=0xC000", 49152),
+        ("instructions=2.5e6", 2_500_000),
     ],
 )
 def test_budgets_are_read_as_people_write_them(text, most):
@@ -105,6 +107,9 @@ def test_budgets_are_read_as_people_write_them(text, most):
         ("arna=1", "arena"),
         ("arena=-1", "no amount"),
         ("arena=1,5k", "no amount"),
+        ("instructions=1,500M", "comma"),
+        ("ms=1,500", "comma"),
+        ("arena=48k,stack=2k", "one --budget for each"),
         ("instructions=8KiB", "no amount"),
         ("ms=3", "--mhz"),
     ],

@@ -22,7 +22,7 @@ _COUNTS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 _BYTES = {"": 1, "b": 1} | {
     f"{prefix}{end}": size for prefix, size in (("k", 1 << 10), ("m", 1 << 20)) for end in ("", "b", "ib")
 }
-_AMOUNT = re.compile(r"((?:\d{1,3}(?:,\d{3})+|\d[\d_]*)(?:\.\d+)?|\.\d+)\s*([a-z]*)")
+_AMOUNT = re.compile(r"(0x[\da-f]+|(?:(?:\d{1,3}(?:,\d{3})+|\d[\d_]*)(?:\.\d+)?|\.\d+)(?:e\+?\d\d?)?)\s*([a-z]*)")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Budget:
     scale: Decimal
 
     def _amount(self, value: Decimal) -> str:
-        return f"{round(value, 3).normalize():,f}"
+        return f"{value:,.3f}".rstrip("0").rstrip(".")
 
     def verdict(self, totals: Totals, blank: Result) -> Result | NotChecked:
         """A lower bound can fail a budget, and never passes one."""
@@ -83,14 +83,20 @@ def _budget(text: str, settings: Settings) -> Budget:
     key, equals, value = (part.strip().lower() for part in text.partition("="))
     if not equals:
         raise KernproofError(f"--budget {shortened(text)} is not KEY=VALUE. Write it as in --budget arena=48k.")
+    if "=" in value:
+        raise KernproofError(f"--budget {shortened(text)} has several keys. Give one --budget for each.")
     if key not in _RESOURCES:
         raise KernproofError(f"--budget has no key '{shortened(key)}'. {suggest(key, _RESOURCES)}")
     resource, found = _RESOURCES[key], _AMOUNT.fullmatch(value[:25])
     if not found or found[2] not in resource.suffixes or len(value) > 20:
         raise KernproofError(f"--budget {shortened(text)} has no amount. Write it as in {key}={resource.example}.")
+    # Nobody groups the thousands of a small number, but many write a comma for the point.
+    if "," in found[1] and "." not in found[1] and (key == "ms" or resource.suffixes[found[2]] > 1):
+        raise KernproofError(f"--budget {shortened(text)} can be read in two ways. Write a point, or drop the comma.")
     if key == "ms" and not settings.mhz:
         raise KernproofError("--budget ms= needs the core's clock. Give it with --mhz.")
-    most = Decimal(re.sub("[,_]", "", found[1])) * resource.suffixes[found[2]]
+    digits = re.sub("[,_]", "", found[1])
+    most = Decimal(int(digits, 16) if digits.startswith("0x") else digits) * resource.suffixes[found[2]]
     return Budget(key, most, 1000 * Decimal(str(settings.mhz)) if key == "ms" else Decimal(1))
 
 
