@@ -12,7 +12,8 @@ struct ending {
     int32_t layer;   /* -1 for none */
     int32_t invocation;
     int32_t arena_used;
-    char log[492];
+    int32_t spoilt_output; /* of the model; -1 for none */
+    char log[488];
 };
 
 /* Adds to the log, for as long as there is room. */

@@ -16,6 +16,7 @@ int32_t kp_interpreter_invoke(void);
 int32_t kp_interpreter_invoke_layer(int32_t layer);
 int32_t kp_interpreter_arena_used(void);
 void *kp_interpreter_input(int32_t position);
+void *kp_interpreter_output(int32_t position);
 void *kp_interpreter_output_of(int32_t layer, int32_t position);
 
 /* It calls the first while it opens the model, and the others if that is `watched`. */

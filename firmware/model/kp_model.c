@@ -6,7 +6,9 @@
 #include <string.h>
 
 #define MODEL_INPUTS (-1)
+#define MODEL_OUTPUTS (-2)
 #define NO_LAYER (-1)
+#define NO_OUTPUT (-1)
 #define NOT_READY (-2)
 /* More than the frame of the function that paints the stack. */
 #define OWN_FRAME_BYTES 64u
@@ -85,14 +87,31 @@ void kp_layer_ended(int32_t layer)
     }
 }
 
+/* Each had its right values when its layer ended, and no later layer need have read it. */
+static void check_outputs(void)
+{
+    for (; next.tensor != next.end && next.tensor->layer == MODEL_OUTPUTS; next.tensor++) {
+        const struct tensor *output = next.tensor;
+        if (output->size &&
+            memcmp(kp_interpreter_output(output->position), next.value, output->size) != 0) {
+            current->spoilt_output = output->position;
+        }
+        next.value += output->size;
+    }
+}
+
 static void invoke_all(const int32_t *tensors, int32_t tensor_count, int32_t invocations)
 {
     current->arena_used = kp_interpreter_arena_used();
     current->stage = INVOKING;
     for (; current->invocation < invocations; current->invocation++) {
         give_inputs(tensors, tensor_count);
+        if (kp_interpreter_invoke() != 0) {
+            return;
+        }
+        check_outputs();
         /* A runtime that reports success but left layers out has not finished either. */
-        if (kp_interpreter_invoke() != 0 || next.tensor != next.end) {
+        if (next.tensor != next.end) {
             return;
         }
     }
@@ -104,7 +123,7 @@ void kp_model_check(const void *model, void *arena, int32_t arena_size, const in
                     int32_t captured_size, void *ending)
 {
     current = ending;
-    *current = (struct ending){.stage = LOADING, .layer = NO_LAYER};
+    *current = (struct ending){.stage = LOADING, .layer = NO_LAYER, .spoilt_output = NO_OUTPUT};
     next.value = values;
     next.capture = captured;
     if (captured) {

@@ -2,8 +2,9 @@
  * Runs a model in the user's runtime. The test firmware calls these as it calls any kernel, so the
  * model, the arena and the stack lie between its guards (kernproof/tasks/runtime/calls.py).
  *
- * `tensors` has three words for each entry: a layer, or -1 for the model's inputs; the position of
- * one of its outputs; and that tensor's size in bytes, or 0 if its right values are not known.
+ * `tensors` has three words for each entry: a layer, or -1 for the model's inputs, or -2 for its
+ * outputs; the position of one of those; and that tensor's size in bytes, or 0 if its right values
+ * are not known.
  * `values` holds the right values of the entries, one after the other.
  */
 #ifndef KP_MODEL_H

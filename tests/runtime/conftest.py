@@ -21,7 +21,7 @@ class Bench:
     def __init__(self, folder):
         self.folder = folder
         self.flags = ["-DTF_LITE_STATIC_MEMORY", f"-I{STAND_IN}", f"-I{snapshot()}/Include"]
-        self.archive = functools.cache(self._archive)
+        self.archive, self.kernels = functools.cache(self._archive), functools.cache(self._kernels)
         make = Layers()
         steps = lambda x: make.dense(x, 8), lambda x: moved("RESHAPE", x, (1, 8), [1, 8]), lambda x: make.dense(x, 3)
         self.save("net.tflite", *chain(make.tensor((1, 20)), *steps))
@@ -42,7 +42,7 @@ class Bench:
     def interpreter(self):
         return self.compile(SOURCES / "micro_interpreter.cc", "interpreter.o", *self.flags)
 
-    def kernels(self, flaw):
+    def _kernels(self, flaw):
         return self.compile(SOURCES / "kernels.cc", f"kernels-{flaw}.o", *self.flags, f'-DFLAW="{flaw}"')
 
     def _archive(self, flaw="none"):

@@ -1,13 +1,17 @@
 """`kernproof model --runtime`, on a stand-in for TensorFlow Lite Micro and on broken variants of it."""
 
+import json
 import os
+import shutil
 from xml.etree import ElementTree
 
+import flatbuffers
+import numpy as np
 import pytest
 
 from support import edited_snapshot, kernproof
 from support.small_models import Layers, alike, chain, softmax
-from support.tflite_models import Layer, Tensor
+from support.tflite_models import Layer, Tensor, schema
 
 
 def in_runtime(stored):
@@ -79,6 +83,39 @@ def test_each_flaw_is_found_in_its_layer_and_spoils_no_other(bench, flaw, expect
     assert (status, failures(stored), words in text) == (1, expected, True), text
 
 
+def test_the_layers_before_an_abort_are_judged(bench):
+    results = in_runtime(bench.model(*bench.archive("abort"))[2])
+    assert [results[layer]["outcome"] for layer in range(3)] == ["pass", "fail", "skipped"]
+
+
+def test_a_failure_that_the_table_of_faults_knows_comes_with_its_cause(bench):
+    make = Layers()
+    file = bench.save("axes.tflite", make.dense(make.tensor((1, 1, 8)), keep=True))
+    status, text, stored = bench.model(*bench.archive("dense halt"), file=file)
+    assert (status, in_runtime(stored)[0]["findings"][0]["defect"]) == (1, "tflm-dense-scratch-index"), text
+    assert ("Let the converter" in text, "--mended" in text) == (True, False), text
+
+
+def test_an_output_of_the_model_must_still_be_right_after_invoke(bench):
+    model = schema.ModelT.InitFromPackedBuf((bench.folder / "net.tflite").read_bytes(), 0)
+    graph, builder = model.subgraphs[0], flatbuffers.Builder()
+    graph.outputs = [*graph.outputs, *graph.operators[0].outputs]
+    builder.Finish(model.Pack(builder), b"TFL3")
+    (bench.folder / "two.tflite").write_bytes(builder.Output())
+    status, text, stored = bench.model(*bench.archive("neighbour"), file="two.tflite")
+    assert (status, failures(stored)) == (1, {None: ["mismatch"]}), text
+    assert "output 1 of the model was overwritten by a later layer" in text
+
+
+def test_a_budget_holds_for_the_costliest_sample(bench):
+    source = Tensor((1, 1), "float32")
+    file = bench.save("one.tflite", Layer("FLOOR", [source], [alike(source)]))
+    np.save(bench.folder / "samples.npy", np.float32([1, 7, 2]).reshape(3, 1, 1))
+    arguments = "--input", "samples.npy", "--budget", "instructions=1k", "--mhz", "100"
+    status, text, stored = bench.model(*bench.archive("slow at 7"), *arguments, file=file)
+    assert (status, in_runtime(stored)[None]["instructions"] > 2000) == (1, True), text
+
+
 def test_an_operator_that_the_runtime_lacks_is_a_finding(bench):
     make = Layers()
     file = bench.save("relu.tflite", *chain(make.tensor((1, 4)), make.dense, lambda x: Layer("RELU", [x], [alike(x)])))
@@ -114,6 +151,24 @@ def test_a_fault_of_the_library_in_a_cmake_build_is_laid_at_its_door(bench, tmp_
     built.unlink()
     status, text, _ = bench.model("--runtime", commands)
     assert (status, f"not been built, such as {built}" in text) == (2, True), text
+    for built in bench.folder.glob("edited-*.o"):
+        built.unlink()
+    assert "does not exist. Build the project first" in bench.model("--runtime", commands)[1]
+
+
+def test_what_a_build_compiles_in_place_of_the_runtimes_code_is_linked(bench):
+    def run(*entries, interpreter=bench.interpreter):
+        (bench.folder / "patched.json").write_text(json.dumps([interpreter, bench.kernels("none"), *entries]))
+        return bench.model("--runtime", "patched.json")
+
+    patch = shutil.copy(bench.kernels("none")["file"], bench.folder / "my kernels.cc")
+    status, text, stored = run(bench.compile(patch, "my kernels.o", *bench.flags, '-DFLAW="offset"'))
+    assert (status, failures(stored), "my kernels.cc replaces" in text) == (1, {2: ["mismatch"]}, True), text
+    status, text, _ = run(bench.kernels("offset"))
+    assert (status, "does not say which your firmware links" in text) == (2, True), text
+    arguments = [word for word in bench.interpreter["arguments"] if word != "-DTF_LITE_STATIC_MEMORY"]
+    status, text, _ = run(interpreter=bench.interpreter | {"arguments": arguments})
+    assert (status, "were built with TF_LITE_STATIC_MEMORY" in text) == (2, True), text
 
 
 def test_a_runtime_that_cannot_be_used_is_refused_with_its_cause(bench):

@@ -204,23 +204,18 @@ def read_compile_commands(path: Path) -> CompileCommands:
     return CompileCommands(path, root, drivers[0], sources, {os.path.realpath(file): commands[file] for file in others})
 
 
-@dataclass(frozen=True)
 class Compilation:
-    source: Path
-    object: Path
-    compiler: str
-    flags: tuple[str, ...]
+    """One entry of the file at `path`."""
+
+    def __init__(self, path: Path, command: _Command) -> None:
+        self._path, self._command, folder = path, command, path.parent / command.directory
+        self.source = Path(os.path.abspath(folder / command.file))
+        words = itertools.pairwise(command.arguments or words_of(command.command))
+        self.object = folder / next((after for word, after in words if word == "-o"), f"{self.source.stem}.o")
+
+    def compiler_and_flags(self) -> tuple[str, tuple[str, ...]]:
+        return _compiler_and_flags(self._path, str(self.source), self._command)
 
 
-def read_compilations(path: Path, wanted: re.Pattern[str]) -> list[Compilation]:
-    """The commands whose source has a path that `wanted` finds."""
-    found = []
-    for command in _read(path):
-        folder = path.parent / command.directory
-        if wanted.search(source := os.path.abspath(folder / command.file)):
-            words = command.arguments or words_of(command.command)
-            output = next(
-                (after for word, after in itertools.pairwise(words) if word == "-o"), f"{Path(source).stem}.o"
-            )
-            found.append(Compilation(Path(source), folder / output, *_compiler_and_flags(path, source, command)))
-    return found
+def read_compilations(path: Path) -> list[Compilation]:
+    return [Compilation(path, command) for command in _read(path)]

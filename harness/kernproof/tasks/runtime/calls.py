@@ -21,7 +21,8 @@ from kernproof.tasks.runtime.reference import Reference, Slot
 # The runtime wants its arena and the model on such a boundary.
 ALIGNMENT = 16
 WHOLE_MODEL = -1
-_ENDING = struct.Struct("<5i492s")
+_MODEL_INPUTS, _MODEL_OUTPUTS = -1, -2
+_ENDING = struct.Struct("<6i488s")
 _PARAMETERS = {
     "arena": Integer(ALIGNMENT, "the size of the arena", high=1 << 30),
     "invocation": Integer(0, "the first to run", low=0),
@@ -45,6 +46,7 @@ class Ending(NamedTuple):
     layer: int
     invocation: int
     arena_used: int
+    spoilt_output: int
     log: str
 
 
@@ -66,14 +68,15 @@ def _bytes(content: bytes) -> Any:
     return np.frombuffer(content, np.uint8)
 
 
+def _owner(slot: Slot) -> int:
+    return slot.layer.index if slot.layer else _MODEL_OUTPUTS if slot.is_result else _MODEL_INPUTS
+
+
 def _common(reference: Reference, case: Case, slots: Sequence[Slot]) -> dict[str, Any]:
     invocations = range(case["invocation"], case["invocation"] + case["invocations"])
     known = [slot.tensor for slot in slots if reference.knows(slot.tensor)]
     values = b"".join(reference.output(at, tensor).expected.tobytes() for at in invocations for tensor in known)
-    entries = [
-        (slot.layer.index if slot.layer else -1, slot.position, slot.tensor.nbytes * reference.knows(slot.tensor))
-        for slot in slots
-    ]
+    entries = [(_owner(slot), slot.position, slot.tensor.nbytes * reference.knows(slot.tensor)) for slot in slots]
     return {
         "model": Input("the model", _bytes(reference.content), alignment=ALIGNMENT),
         "arena": Scratch("the arena", size=case["arena"], alignment=ALIGNMENT),
@@ -100,7 +103,7 @@ def kernels_for(reference: Reference, library: Library) -> tuple[Kernel, Kernel]
 
     def check(case: Case, _: Data, __: Api) -> Call:
         expected = _bytes(b"".join(output.expected.tobytes() for *_, output in captures(reference, case)))
-        arguments = _common(reference, case, reference.slots) | {
+        arguments = _common(reference, case, [*reference.slots, *reference.results]) | {
             "invocations": case["invocations"],
             "captured": Output("the copy of the outputs", expected),
             "captured_size": expected.size,

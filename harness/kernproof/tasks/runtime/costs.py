@@ -11,15 +11,16 @@ from kernproof.results.result import Result
 from kernproof.tasks.runtime.calls import WHOLE_MODEL
 from kernproof.tasks.runtime.estimates import weight_bytes_read
 from kernproof.tasks.runtime.session import Session
+from kernproof.tasks.runtime.trial import Trial
 from kernproof.timing.flash import wait_cycles
 
 
-def with_plain_costs(results: Sequence[Result], plain: Session, arena: int) -> list[Result]:
+def with_plain_costs(results: Sequence[Result], plain: Session, trial: Trial) -> list[Result]:
     """`results` were made with workarounds, and `plain` links none."""
-    runs = [(WHOLE_MODEL if result.layer is None else result.layer, 0) for result in results]
+    runs = [(WHOLE_MODEL, trial.costliest) if result.layer is None else (result.layer, 0) for result in results]
     return [
         replace(result, cost_without_workarounds=cost_of(without))
-        for result, without in zip(results, plain.costs(arena, runs), strict=True)
+        for result, without in zip(results, plain.costs(trial.runs[0].arena, runs), strict=True)
     ]
 
 

@@ -106,8 +106,10 @@ class Program:
         check_objects_fit(build, self._core_objects())
         ours = Library("the model's firmware", _OUR_CODE, sources=("*.c", "*.S"), headers=())
         test_code = compile_library(build.compiler, (*build.machine_flags, "-O2", *STRICT_WARNINGS), ours)
-        theirs = [self._interpreter(build), *more]
-        theirs += (taken := _closure([*test_code, *theirs], list(self._runtime.objects), wrapped))
+        theirs = [self._interpreter(build), *more, *self._runtime.replacements]
+        theirs += _closure([*test_code, *theirs], list(self._runtime.objects), wrapped)
+        taken = [path for path in theirs if path in self._runtime.objects]
+        self._runtime.require_unambiguous(taken)
         check_objects_fit(build, {path: self._runtime.objects[path] for path in taken})
         calls_library = any(name.startswith(("arm_", "__real_arm_")) for name in CallGraph(theirs).undefined)
         if calls_library and not self._runtime.holds_library:

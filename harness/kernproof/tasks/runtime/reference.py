@@ -20,11 +20,13 @@ _NOTHING_TO_COMPARE = ("resource",)
 
 @dataclass(frozen=True)
 class Slot:
-    """A tensor that is given its right values: an input of the model, or an output of a layer."""
+    """A tensor whose right values the firmware has: an output of a layer, or an input or an output of the model."""
 
     layer: Layer | None
     position: int
     tensor: Tensor
+    # It is an output of the model, as the application reads it after Invoke.
+    is_result: bool = False
 
 
 def _bounds(item: LayerCases, number: int, expected: Array, api: Api) -> tuple[Array, Array] | None:
@@ -43,7 +45,7 @@ class Reference:
         self.model, self.content, self.invocations = model, content, invocations
         self.layers = [layer for layer in model.layers if not layer.subgraph]
         self._litert = LiteRt(content)
-        walk = Walk(model, seed, api)
+        self.walk = walk = Walk(model, seed, api)
         walk.runtime = replace(walk.runtime, own_code=self._litert.behind(walk.runtime.own_code, self.layers))
         self._outputs: list[dict[Tensor, Output]] = []
         for invocation in invocations:
@@ -52,6 +54,7 @@ class Reference:
         slots = [Slot(None, position, tensor) for position, tensor in enumerate(model.inputs)]
         slots += [Slot(layer, *output) for layer in self.layers for output in enumerate(layer.outputs)]
         self.slots = slots
+        self.results = [Slot(None, *output, is_result=True) for output in enumerate(model.outputs)]
         self._seeded = {item.layer.index for item in walk.layers if item.seeded}
         self._known = {slot.tensor for slot in slots if all(slot.tensor in found for found in self._outputs)}
 

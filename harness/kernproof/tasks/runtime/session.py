@@ -14,6 +14,7 @@ from kernproof.engine.profile import Profiler
 from kernproof.engine.setup import Setup
 from kernproof.errors import KernproofError
 from kernproof.results.finding import Finding
+from kernproof.results.record import cost_of
 from kernproof.results.result import Result
 from kernproof.spec.call import NO_TRIALS
 from kernproof.spec.operator import Case
@@ -57,6 +58,12 @@ def _came_before(ending: Ending, invocation: int, layer: int) -> bool:
     return (invocation, layer) < (ending.invocation, ending.layer)
 
 
+def _spoilt_outputs(endings: Sequence[Ending]) -> list[Finding]:
+    positions = sorted({ending.spoilt_output for ending in endings if ending.spoilt_output >= 0})
+    words = "was overwritten by a later layer, so it is wrong after Invoke"
+    return [Finding("mismatch", f"output {position} of the model {words}") for position in positions]
+
+
 class Session:
     def __init__(self, program: Program, reference: Reference, plan: Plan, setup: Setup) -> None:
         """Builds the firmware. `setup` is that of the library's own cases."""
@@ -85,7 +92,8 @@ class Session:
     def free_ram(self, invocations: int) -> int:
         """What the other buffers of a check leave for the arena, guards aside."""
         tensors = sum(slot.tensor.nbytes for slot in self._reference.slots if self._reference.knows(slot.tensor))
-        others = len(self._reference.content) + 2 * invocations * tensors
+        results = sum(slot.tensor.nbytes for slot in self._reference.results)
+        others = len(self._reference.content) + invocations * (2 * tensors + results)
         return (self.image.arena.size - others) // ALIGNMENT * ALIGNMENT
 
     def _encoded(self, case: Case, once: bool) -> Encoded | Unrunnable:
@@ -125,15 +133,22 @@ class Session:
             wrong,
             unstable,
             {layer.index for layer in self._reference.layers if passes} - missed,
-            tuple(item for item in verdict.findings if item.kind != "mismatch"),
+            (*(item for item in verdict.findings if item.kind != "mismatch"), *_spoilt_outputs(endings)),
             (verdict.outcome, verdict.reason) if verdict.reason else None,
         )
+
+    def costliest(self, arena: int) -> int:
+        """The invocation whose inputs make the model take longest, from rest."""
+        numbers = range(len(self._reference.invocations))
+        cases = (self._cost.case({"arena": arena, "layer": WHOLE_MODEL, "invocation": at}) for at in numbers)
+        judged = self._pipeline.judge([self._encoded(case, once=True) for case in cases])
+        costs = [cost_of(self._pipeline.record(item, item.verdict)) or 0 for item in judged]
+        return costs.index(max(costs))
 
     def costs(self, arena: int, runs: Sequence[tuple[int, int]]) -> list[Result]:
         """Each is a layer, or WHOLE_MODEL, and the invocation whose inputs it gets."""
         cases = [self._cost.case({"arena": arena, "layer": layer, "invocation": at}) for layer, at in runs]
-        # The stack is measured on the first input alone, since that takes a second pass.
-        subjects = [self._encoded(case, once=case["invocation"] > 0) for case in cases]
+        subjects = [self._encoded(case, once=False) for case in cases]
         results = [self._pipeline.record(item, item.verdict) for item in self._pipeline.judge(subjects)]
         # A call that was refused has not done its work.
         unfinished = dict.fromkeys(("instructions", "cycles", "stack_bytes"))

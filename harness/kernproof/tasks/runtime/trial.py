@@ -20,9 +20,11 @@ _OUT_OF_MEMORY = re.compile(r"Failed to (allocate|resize)|too small|Failed start
 class Trial:
     runs: list[Run]
     smallest_arena: int | None = None
-    # The cost of each layer alone, and of whole invocations.
+    # The invocation that costs most.
+    costliest: int = 0
+    # The cost of each layer alone on the first invocation, and of the costliest as a whole.
     layers: dict[int, Result] = field(default_factory=dict)
-    wholes: list[Result] = field(default_factory=list)
+    whole: Result | None = None
 
 
 def lacks_room(run: Run) -> bool:
@@ -43,6 +45,8 @@ def try_model(session: Session, reference: Reference) -> Trial:
     """Every sample runs in the smallest arena, where an overrun has the least room to go unseen."""
     roomy, count = _in_a_large_arena(session), len(reference.invocations)
     trial, arena = Trial([roomy]), roomy.arena
+    apart = [range(number, number + 1) for number in range(count)]
+    groups = [range(count)] if reference.invocations[0].carried else apart
     if roomy.finished and roomy.ending:
 
         def works(sizes: Sequence[int]) -> list[bool]:
@@ -50,11 +54,12 @@ def try_model(session: Session, reference: Reference) -> Trial:
             return [run.is_no_worse_than(roomy) for run in runs]
 
         trial.smallest_arena = arena = smallest_arena(roomy.ending.arena_used, roomy.arena, works)
-        apart = [range(number, number + 1) for number in range(count)]
-        groups = [range(count)] if reference.invocations[0].carried else apart
         trial.runs += session.check([(arena, group) for group in groups])
-        # The first sample, and both ends of the input's range.
-        trial.wholes = session.costs(arena, [(WHOLE_MODEL, number) for number in sorted({0, count - 2, count - 1})])
+        trial.costliest = session.costliest(arena)
+        [trial.whole] = session.costs(arena, [(WHOLE_MODEL, trial.costliest)])
+    elif roomy.ending and roomy.ending.stage == Stage.INVOKING and not lacks_room(roomy):
+        # The layers before the one that stops it can still be judged.
+        trial.runs += session.check([(arena, group) for group in groups])
     if not roomy.obstacle and (not roomy.ending or roomy.ending.stage in (Stage.FINISHED, Stage.INVOKING)):
         numbers = [layer.index for layer in reference.layers]
         trial.layers = dict(zip(numbers, session.costs(arena, [(number, 0) for number in numbers]), strict=True))

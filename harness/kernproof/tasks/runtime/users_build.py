@@ -1,7 +1,10 @@
 """The runtime as its user has built it: its objects, its flags, and the settings that follow from them."""
 
+import functools
+import itertools
 import re
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,6 +24,7 @@ _INTERPRETER_SOURCE = re.compile(r"/tensorflow/lite/micro/micro_interpreter\.c\w
 _LIBRARY_SOURCE = re.compile(r"/Source/\w+Functions/arm_[^/]+\.c$")
 _RUNTIME_SOURCE = re.compile(rf"/tensorflow/(lite|compiler)/|/signal/(src|micro)/|{_LIBRARY_SOURCE.pattern}")
 _INTERPRETER = re.compile(r"_ZN6tflite16MicroInterpreter6InvokeEv")
+_OWN_SYMBOL = re.compile(r"_ZNK?6tflite|arm_")
 _KERNEL = re.compile(r"arm_\w+_s(8|16)$")
 _LIBRARY_MACRO = re.compile(r"-D((CMSIS_NN_USE|ARM_NN_ENABLE|ARM_MATH)_.*)")
 _FOR_CXX = re.compile(r"-std=(c|gnu)\+\+|-nostdinc|-stdlib=|--sysroot=")
@@ -44,6 +48,8 @@ class UsersBuild:
     settings: Settings
     # The objects that its commands name, and that are not there.
     unbuilt: Sequence[Path] = ()
+    # The objects of the application that take the place of some of the runtime's code.
+    replacements: Sequence[Path] = ()
 
     def header(self, name: str) -> Path | None:
         return _find(self.flags, name)
@@ -54,6 +60,25 @@ class UsersBuild:
 
     def defines(self, symbol: re.Pattern[str]) -> bool:
         return any(symbol.match(name) for path in self.objects for name in contents_of(path).exports)
+
+    def require_unambiguous(self, taken: Sequence[Path]) -> None:
+        """An archive's order says which of two definitions a linker takes. Compile commands do not."""
+        if self.path.suffix == ".a":
+            return
+        for path, other in itertools.product(taken, self.objects):
+            is_rival = other != path and (other in self.replacements) == (path in self.replacements)
+            if is_rival and _own_symbols(path) & _own_symbols(other):
+                raise KernproofError(
+                    f"{self.objects[path]} and {self.objects[other]} define the same code, and {self.path} does not "
+                    "say which your firmware links. Take one out of the build, or give --runtime its .a file."
+                )
+
+
+@functools.cache
+def _own_symbols(path: Path) -> frozenset[str]:
+    """Those of the runtime and of the library that the object defines, but for inline functions and templates."""
+    contents = contents_of(path)
+    return frozenset(filter(_OWN_SYMBOL.match, contents.exports)).difference(contents.weak)
 
 
 def _file_named(name: str | Path) -> Path:
@@ -85,7 +110,7 @@ def _interpreter_among(compilations: Sequence[Compilation], path: Path) -> Compi
     if not found:
         advice = "If that build links a prebuilt one, give --runtime that .a file."
         raise KernproofError(f"{path} does not compile TensorFlow Lite Micro (micro_interpreter.cc). {advice}")
-    if len({item.flags for item in found}) > 1:
+    if len({item.compiler_and_flags() for item in found}) > 1:
         advice = "Generate one for a single core and configuration."
         raise KernproofError(f"{path} builds TensorFlow Lite Micro in more than one way. {advice}")
     if not found[0].object.is_file():
@@ -93,22 +118,50 @@ def _interpreter_among(compilations: Sequence[Compilation], path: Path) -> Compi
     return found[0]
 
 
+def _require_built(compilations: Sequence[Compilation]) -> None:
+    """An object that is not there may belong to a target that was not asked for, so only the linker can miss it."""
+    for item in compilations:
+        if (
+            item.object.is_file()
+            and item.source.is_file()
+            and item.source.stat().st_mtime > item.object.stat().st_mtime
+        ):
+            raise KernproofError(f"{item.source} has changed since it was compiled. Build the project again.")
+    library = [item.object for item in compilations if _LIBRARY_SOURCE.search(str(item.source))]
+    if library and not any(map(Path.is_file, library)):
+        raise KernproofError(f"{library[0]} does not exist. Build the project first: its objects are linked.")
+
+
+def _may_hold_own_code(item: Compilation) -> bool:
+    """Reading an object's symbols is slow, and an application has hundreds."""
+    return item.object.is_file() and bool(_OWN_SYMBOL.search(item.object.read_text("latin-1")))
+
+
 def _from_commands(path: Path, settings: Settings) -> UsersBuild:
     if settings.runtime_cflags:
         raise KernproofError(f"{path} has the runtime's flags already. Leave out --runtime-cflags.")
-    compilations = read_compilations(path, _RUNTIME_SOURCE)
-    interpreter = _interpreter_among(compilations, path)
-    built = [item for item in compilations if item.object.is_file()]
-    for item in built:
-        if item.source.is_file() and item.source.stat().st_mtime > item.object.stat().st_mtime:
-            raise KernproofError(f"{item.source} has changed since it was compiled. Build the project again.")
+    compilations = read_compilations(path)
+    inside = [item for item in compilations if _RUNTIME_SOURCE.search(str(item.source))]
+    compiler, flags = _interpreter_among(inside, path).compiler_and_flags()
     # The driver for C compiles C++ too, and serves for the rest of the program.
-    driver = re.sub(r"(?<=clang)\+\+|(?<=-)[gc]\+\+", lambda found: "gcc" * (found[0] != "++"), interpreter.compiler)
+    driver = re.sub(r"(?<=clang)\+\+|(?<=-)[gc]\+\+", lambda found: "gcc" * (found[0] != "++"), compiler)
     settings = replace(settings, compilers=settings.compilers or (driver,))
     linker = _linker(settings)
-    objects = {stored: str(item.object) for item in built for stored in members(linker, item.object)}
-    unbuilt = [item.object for item in compilations if item not in built]
-    return UsersBuild(path, objects, _cxx_flags(interpreter.flags), settings, unbuilt)
+
+    def stored(items: Iterable[Compilation]) -> dict[Path, Compilation]:
+        return {entry: item for item in items if item.object.is_file() for entry in members(linker, item.object)}
+
+    # An application may have its own copy of a kernel, in place of the runtime's or beside it.
+    others = stored(item for item in compilations if item not in inside and _may_hold_own_code(item))
+    outside, built = {entry: item for entry, item in others.items() if _own_symbols(entry)}, stored(inside)
+    _require_built([*inside, *outside.values()])
+    defined = {name for entry in built for name in contents_of(entry).exports}
+    replacements = [entry for entry in outside if _own_symbols(entry) & defined]
+    for entry in replacements:
+        print(f"{outside[entry].source} replaces some of the runtime's code, and is linked first.", file=sys.stderr)
+    objects = {entry: str(item.object) for entry, item in (outside | built).items()}
+    unbuilt = [item.object for item in inside if not item.object.is_file()]
+    return UsersBuild(path, objects, _cxx_flags(flags), settings, unbuilt, replacements)
 
 
 def _check_macros(build: UsersBuild) -> None:
@@ -119,11 +172,20 @@ def _check_macros(build: UsersBuild) -> None:
             given[flag[2:].partition("=")[0]] = flag.startswith("-D")
     for macro, (symbol, adds) in _TELLTALES.items():
         has_it = build.defines(symbol) == adds
-        if has_it != given.get(macro, False):
+        may_be_in_a_header = macro not in given and any(
+            flag.startswith(("-include", "-imacros")) for flag in build.flags
+        )
+        if has_it == given.get(macro, False):
+            continue
+        how = f"{'with' if has_it else 'without'} {macro}"
+        if build.path.suffix == ".a":
             advice = f"Add -D{macro} to" if has_it else f"Take -D{macro} out of"
             raise KernproofError(
-                f"{build.path} was built {'with' if has_it else 'without'} {macro}, which changes the runtime's "
-                f"interface. {advice} --runtime-cflags."
+                f"{build.path} was built {how}, which changes the runtime's interface. {advice} --runtime-cflags."
+            )
+        if not may_be_in_a_header:
+            raise KernproofError(
+                f"The objects of {build.path} were built {how}, unlike what it says. Build the project again."
             )
 
 
@@ -190,6 +252,5 @@ def open_users_build(settings: Settings) -> UsersBuild | None:
             f"The headers of {path} were not found. Give --runtime-cflags the -I and -D flags that it was built with, "
             f"so that they find {RESOLVER_HEADER}."
         )
-    if path.suffix == ".a":
-        _check_macros(build)
+    _check_macros(build)
     return replace(build, settings=_settings_for(build, path.suffix == ".a"))

@@ -8,11 +8,11 @@ from kernproof.engine.setup import Setup
 from kernproof.inputs.models.graph import Layer
 from kernproof.reports.words import counted
 from kernproof.results.finding import Finding
-from kernproof.results.record import cost_of
 from kernproof.results.result import Footprint, Outcome, Result
 from kernproof.results.run import LayerInfo
 from kernproof.tasks.model.results import without_call
 from kernproof.tasks.runtime.calls import WHOLE_MODEL, Ending, Stage
+from kernproof.tasks.runtime.causes import Suspects
 from kernproof.tasks.runtime.reference import Reference
 from kernproof.tasks.runtime.trial import Trial, lacks_room
 
@@ -31,11 +31,20 @@ def _sign(finding: Finding) -> tuple[str, str | None]:
 
 class Verdicts:
     def __init__(
-        self, trial: Trial, reference: Reference, unknown: Sequence[Layer], library: Sequence[Result], strict: bool
+        self,
+        trial: Trial,
+        reference: Reference,
+        unknown: Sequence[Layer],
+        library: Sequence[Result],
+        suspects: Suspects,
+        strict: bool,
     ) -> None:
         """`unknown` has the layers that the runtime has no operator for, and `library` the results of our own calls."""
         self._trial, self._reference, self._library, self._strict = trial, reference, library, strict
         self._findings: dict[int, list[Finding]] = {}
+        self._suspects = suspects
+        # What the table of faults says of older runtimes, by layer.
+        self._hints: dict[int, str] = {}
         self._obstacle = next((run.obstacle for run in trial.runs if run.obstacle), None)
         ending = next((run.ending for run in trial.runs if run.ending and run.ending.stage != Stage.FINISHED), None)
         if lacks_room(trial.runs[0]):
@@ -56,11 +65,21 @@ class Verdicts:
         is_listed = any(item.index == layer for item in self._reference.layers)
         self._findings.setdefault(layer if is_listed else WHOLE_MODEL, []).append(finding)
 
+    def _add_fault(self, layer: int, finding: Finding, effect: str) -> None:
+        """For a finding that is the runtime's own."""
+        defect = self._suspects.live(layer, effect)
+        self._add(layer, replace(finding, defect=defect))
+        if not defect:
+            self._hints[layer] = self._suspects.others(layer)
+
     def _add_stop(self, ending: Ending, unknown: Sequence[Layer]) -> None:
         said = f', and said: "{ending.log}"' if ending.log else ", with no message"
+        said += ", which is all that it says of a failed assertion" * (ending.log == "HALTED")
         if unknown and ending.stage == Stage.LOADING:
             for layer in unknown:
-                self._add(layer.index, Finding("runtime", f"the runtime has no {layer.operator}{said}"))
+                self._add_fault(
+                    layer.index, Finding("runtime", f"the runtime has no {layer.operator}{said}"), "refuses"
+                )
             return
         doing = _DOING[Stage(ending.stage)]
         if ending.layer == WHOLE_MODEL:
@@ -68,7 +87,8 @@ class Verdicts:
         elif self._reference.model.layers[ending.layer].subgraph:
             doing = doing.replace("this layer", f"layer {ending.layer}")
         how = "aborted as it tried to" if ending.aborted else "refused to"
-        self._add(ending.layer, Finding("runtime", f"the runtime {how} {doing}{said}"))
+        finding = Finding("runtime", f"the runtime {how} {doing}{said}")
+        self._add_fault(ending.layer, finding, "aborts" if ending.aborted else "refuses")
 
     def _wrong_at(self, layer: Layer) -> dict[int, Finding]:
         found = (item for run in reversed(self._trial.runs) for item in run.wrong.get(layer.index, {}).items())
@@ -88,8 +108,11 @@ class Verdicts:
         more = f", and on {counted(len(wrong) - 1, 'more invocation')}" * (len(wrong) > 1)
         source = "; the reference is LiteRT's" * self._reference.is_from_litert(layer)
         defects = (item.defect for item in self._library_findings(layer) if item.kind in _CHANGE_VALUES)
-        message = f"on {name}{more}: {finding.message}{source}"
-        self._add(layer.index, replace(finding, message=message, defect=next(filter(None, defects), None)))
+        finding = replace(finding, message=f"on {name}{more}: {finding.message}{source}")
+        if self._library_findings(layer):
+            self._add(layer.index, replace(finding, defect=next(filter(None, defects), None)))
+        else:
+            self._add_fault(layer.index, finding, "wrong")
 
     def _layer_of(self, finding: Finding) -> int:
         """A guard does not know the layer, but a layer that runs alone may meet it again."""
@@ -130,13 +153,15 @@ class Verdicts:
             return None
         if self._obstacle:
             return f"the model could not be run in the runtime: {self._obstacle[1]}"
-        if not all(layer.index in run.reached for run in self._trial.runs) or not self._trial.smallest_arena:
+        # A run that is cut short in the large arena has had only the first sample, unless others follow it.
+        if not all(layer.index in run.reached for run in self._trial.runs) or len(self._trial.runs) == 1:
             return "the runtime did not get through the model"
         return self._reference.gap(layer)
 
     def of_layers(self, setup: Setup, layers: Sequence[LayerInfo]) -> Iterator[Result]:
         for layer in self._reference.layers:
             findings, gap = tuple(self._findings.get(layer.index, ())), self._gap(layer)
+            blame = self._blame(layer, is_own_code=bool(layers[layer.index].elsewhere))
             blank = without_call(setup, layer.operator, f"layer {layer.index} {layer.operator}, in the runtime")
             yield replace(
                 _with_costs(blank, self._trial.layers.get(layer.index)),
@@ -145,22 +170,22 @@ class Verdicts:
                 findings=findings,
                 reason=gap,
                 layer=layer.index,
-                caveat=self._blame(layer, is_own_code=bool(layers[layer.index].elsewhere)),
+                caveat=" ".join(filter(None, (blame, self._hints.get(layer.index)))) or None,
             )
 
     def of_the_whole(self, setup: Setup, code_bytes: int) -> Iterator[Result]:
         """There is none if the layers' results tell all: that the model did not run to its end, and why."""
         trial, blank = self._trial, without_call(setup, "Invoke", "the whole model, in the runtime")
         findings = tuple(self._findings.get(WHOLE_MODEL, ()))
-        errors = [str(item.reason) for item in (*trial.wholes, *trial.layers.values()) if item.outcome == "error"]
+        costed = (trial.whole, *trial.layers.values())
+        errors = [str(item.reason) for item in costed if item and item.outcome == "error"]
         errors += [run.obstacle[1] for run in trial.runs if run.obstacle and run.obstacle[0] == "error"]
         outcome = "error" if errors and self._outcome(findings) != "fail" else self._outcome(findings)
         result = replace(_with_costs(blank, None), outcome=outcome, findings=findings, reason=next(iter(errors), None))
         if trial.smallest_arena and trial.runs[0].ending and all(run.finished for run in trial.runs):
             sizes = trial.smallest_arena, trial.runs[0].ending.arena_used, code_bytes, len(self._reference.content)
             yield replace(
-                _with_costs(result, max(trial.wholes, key=lambda whole: cost_of(whole) or 0)),
-                stack_bytes=trial.wholes[0].stack_bytes,
+                _with_costs(result, trial.whole),
                 scratch_bytes=trial.smallest_arena,
                 footprint=Footprint(*sizes),
             )

@@ -10,9 +10,10 @@ from kernproof.engine.recorder import Recorder
 from kernproof.engine.setup import Setup
 from kernproof.errors import KernproofError
 from kernproof.results.result import Result
-from kernproof.results.run import LayerInfo
+from kernproof.results.run import DefectInfo, LayerInfo
 from kernproof.spec.any_api import any_api
 from kernproof.tasks.model.check import ModelCheck
+from kernproof.tasks.runtime.causes import Suspects
 from kernproof.tasks.runtime.costs import with_plain_costs, with_waits_for_weights
 from kernproof.tasks.runtime.program import Program
 from kernproof.tasks.runtime.reference import Reference
@@ -37,6 +38,7 @@ class WholeModel:
         # A macro of the library may change how it rounds.
         api = any_api(plan.setups[0].build.defines)
         self._reference = Reference(model, check.content, check.samples.invocations, plan.settings.seed, api)
+        self._faults: dict[str, DefectInfo] = {}
         # These link no workarounds.
         self._plain = {_key(setup): Session(self._program, self._reference, plan, setup) for setup in plan.setups}
 
@@ -69,10 +71,12 @@ class WholeModel:
             if result.layer is not None and not layers[result.layer].elsewhere and plain.links(result.kernel)
         ]
         trial = try_model(session, self._reference)
-        verdicts = Verdicts(trial, self._reference, self._program.unknown, library, plan.settings.strict)
+        suspects = Suspects(self._reference.walk, plan, setup, library)
+        verdicts = Verdicts(trial, self._reference, self._program.unknown, library, suspects, plan.settings.strict)
+        self._faults |= suspects.named
         results = [*verdicts.of_layers(setup, layers), *verdicts.of_the_whole(setup, session.code_bytes)]
         if session is not plain:
-            results = with_plain_costs(results, plain, trial.runs[0].arena)
+            results = with_plain_costs(results, plain, trial)
         return [*library, *with_waits_for_weights(results, library, self._reference.model)]
 
     def _describe(self, recorder: Recorder, layers: Sequence[LayerInfo]) -> None:
@@ -89,7 +93,9 @@ class WholeModel:
         layers = tuple(described(layer) if layer.index in main else layer for layer in layers)
         name = fault_table("tflite").name
         model = replace(recorder.run.model, layers=layers, runtime=name, runtime_build=str(self._runtime.path))
-        recorder.run = replace(recorder.run, model=model)
+        # Only the library's calls get the worst inputs.
+        model = replace(model, worst_case=model.worst_case and any(layer.kernel for layer in layers))
+        recorder.run = replace(recorder.run, model=model, defects={**(recorder.run.defects or {}), **self._faults})
 
 
 def _key(setup: Setup) -> tuple[str, str]:

@@ -26,6 +26,9 @@ TfLiteStatus dense(TfLiteContext *context, TfLiteNode *node)
     const TfLiteTensor &input = operand(context, node->inputs);
     const TfLiteTensor &weights = operand(context, node->inputs, 1);
     const TfLiteTensor &output = operand(context, node->outputs);
+    if (has_flaw("dense halt")) {
+        MicroPrintf("HALTED");
+    }
     int shift;
     const double fraction = frexp(double(input.scale) * weights.scale / output.scale, &shift);
     const cmsis_nn_per_tensor_quant_params scale = {int32_t(round(fraction * 0x1p31)), shift};
@@ -64,6 +67,8 @@ TfLiteStatus reshape(TfLiteContext *context, TfLiteNode *node)
            output.bytes - has_flaw("unwritten"));
     if (has_flaw("third step") && context->invocations == 2) {
         output.data.raw[1] ^= 1;
+    } else if (has_flaw("neighbour")) {
+        operand(context, node->inputs).data.raw[0] ^= 1;
     } else if (has_flaw("arena")) {
         context->arena_end[2] = 0;
     } else if (has_flaw("model")) {
@@ -85,6 +90,9 @@ TfLiteStatus round_down(TfLiteContext *context, TfLiteNode *node)
     const TfLiteTensor &output = operand(context, node->outputs);
     for (int i = 0; i < output.bytes / 4; i++) {
         const float value = ((float *)operand(context, node->inputs).data.raw)[i];
+        for (int spin = 0; has_flaw("slow at 7") && value == 7 && spin < 1000; spin++) {
+            __asm__ volatile("");
+        }
         ((float *)output.data.raw)[i] = has_flaw("truncation") ? truncf(value) : floorf(value);
     }
     return kTfLiteOk;

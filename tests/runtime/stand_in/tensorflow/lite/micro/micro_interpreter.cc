@@ -129,6 +129,7 @@ TfLiteStatus MicroInterpreter::AllocateTensors()
     const Flat model = Flat{context_.model}.followed(0), graph = model.child(2)[0];
     const Flat tensors = graph.child(0), operators = graph.child(3);
     inputs_ = graph.child(1).integers();
+    outputs_ = graph.child(2).integers();
     step_count_ = operators.size();
     context_.tensors = static_cast<TfLiteTensor *>(take(tensors.size() * sizeof(TfLiteTensor)));
     if (!(steps_ = static_cast<Step *>(take(step_count_ * sizeof(Step))))) {
@@ -173,6 +174,11 @@ TfLiteStatus MicroInterpreter::Invoke()
 TfLiteTensor *MicroInterpreter::input(size_t position)
 {
     return &context_.tensors[inputs_->data[position]];
+}
+
+TfLiteTensor *MicroInterpreter::output(size_t position)
+{
+    return &context_.tensors[outputs_->data[position]];
 }
 
 size_t MicroInterpreter::arena_used_bytes() const

@@ -77,6 +77,7 @@ class MicroInterpreter
     TfLiteStatus AllocateTensors();
     TfLiteStatus Invoke();
     TfLiteTensor *input(size_t position);
+    TfLiteTensor *output(size_t position);
     size_t arena_used_bytes() const;
 
   private:
@@ -89,7 +90,7 @@ class MicroInterpreter
     const MicroOpResolver &resolver_;
     TfLiteContext context_;
     uint8_t *arena_, *free_;
-    const TfLiteIntArray *inputs_;
+    const TfLiteIntArray *inputs_, *outputs_;
     Step *steps_;
     int step_count_;
 };
