@@ -28,40 +28,44 @@ class Edit:
     # A case that reaches the edit. It fails if the edit is a fault, and passes once that is mended.
     witness: dict[str, Any]
     # C, in which `WRONG ## RIGHT` gives the fault and what mends it.
-    code: str
-    # The function to edit, if that is not the kernel. The code goes at its start, unless a pattern below is given.
+    code: str = ""
+    # A pattern for the functions to edit, if not the kernel. The code goes at their start, unless a key below is given.
     function: str = ""
     # The code goes before the first line in the function that matches this.
     before: str = ""
     # The code takes the place of the first match of this in the function.
     replace: str = ""
+    # A fault with no code: the whole lines of the first match of this in the function are taken out.
+    delete: str = ""
     # The witness's own data: for each tensor, its `shape` and the values to `repeat`.
     tensors: dict[str, dict[str, list[int]]] = field(default_factory=dict)
 
     @property
     def is_fault(self) -> bool:
-        return bool(CHOICE.search(self.code))
+        return bool(self.delete or CHOICE.search(self.code))
 
     @property
     def label(self) -> str:
         return self.kind if self.is_fault else "harmless"
 
     def mended(self) -> "Edit":
-        return replace(self, code=CHOICE.sub(r"\2", self.code))
+        return replace(self, code=CHOICE.sub(r"\2", self.code), delete="")
 
     def _place(self, text: str, body: int) -> tuple[int, int]:
         """The span of the text that the code replaces, in the function whose body starts there."""
-        if not (self.before or self.replace):
+        removed = rf"^.*(?:{self.delete}).*\n" if self.delete else self.replace
+        if not (self.before or removed):
             return body, body
-        pattern = re.compile(self.replace or f"^.*{self.before}", re.MULTILINE)
-        if not (match := pattern.search(text, body, text.index("\n}", body))):
+        pattern = re.compile(removed or f"^.*{self.before}", re.MULTILINE)
+        if not (match := pattern.search(text, body, text.index("\n}", body) + 1)):
             raise KernproofError(f"{self.name}: nothing in the function matches {pattern.pattern}.")
-        return match.start(), match.end() if self.replace else match.start()
+        return match.start(), match.end() if removed else match.start()
 
     def apply(self, folder: Path) -> Path:
         """Makes an edited copy of the snapshot in the folder."""
         library = copy_of_snapshot(folder)
-        definition = re.compile(rf"^\w[\w ]* {self.function or self.kernel}\([^;{{]*\{{\n", re.MULTILINE)
+        definition = re.compile(rf"^\w[\w ]* (?:{self.function or self.kernel})\([^;{{]*\{{\n", re.MULTILINE)
+        edited = False
         for source in library.glob("Source/*/*.c"):
             text = source.read_text()
             # A function may be defined once for each code path.
@@ -69,9 +73,11 @@ class Edit:
                 for body in reversed(bodies):
                     start, end = self._place(text, body)
                     text = text[:start] + CHOICE.sub(r"\1", self.code) + text[end:]
-                source.write_text(text if HELPERS in text else HELPERS + text)
-                return library
-        raise KernproofError(f"{self.name}: no source defines {self.function or self.kernel}.")
+                source.write_text(HELPERS + text if self.code and HELPERS not in text else text)
+                edited = True
+        if not edited:
+            raise KernproofError(f"{self.name}: no source defines {self.function or self.kernel}.")
+        return library
 
     def witness_file(self, folder: Path) -> Path:
         for name, tensor in self.tensors.items():
