@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum stage { FINISHED, LOADING, PREPARING, INVOKING };
+enum stage { FINISHED, LOADING, PREPARING, INVOKING, OTHER_HEADERS };
 
 struct ending {
     int32_t stage;

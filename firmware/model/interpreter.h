@@ -24,6 +24,9 @@ void kp_layer_is_prepared_next(int32_t layer);
 void kp_layer_begins(int32_t layer);
 void kp_layer_ended(int32_t layer);
 
+/* It calls this if the runtime's objects were built from other headers than it was. */
+void kp_headers_differ(void);
+
 #ifdef __cplusplus
 }
 #endif

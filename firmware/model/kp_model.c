@@ -46,6 +46,14 @@ void kp_abort(void)
     __builtin_longjmp(way_out, 1);
 }
 
+void kp_headers_differ(void)
+{
+    if (current) {
+        current->stage = OTHER_HEADERS;
+    }
+    kp_abort();
+}
+
 static void give_values(void *destination, size_t size)
 {
     memcpy(destination, next.value, size);

@@ -144,6 +144,8 @@ def test_a_fault_of_the_library_in_a_cmake_build_is_laid_at_its_door(bench, tmp_
     assert in_runtime(stored)[0]["caveat"].startswith("The library is at fault")
     assert "The first to diverge is layer 0" in text
 
+    cores = "--target=cortex-m4", "--target=cortex-m7", "--target=cortex-m55"
+    assert "on cortex-m55 the library runs other code" in bench.model("--runtime", commands, *cores)[1]
     assert "has its own CMSIS-NN" in bench.model("--runtime", commands, "--cmsis-nn", "v7.0.0")[1]
     built = bench.folder / "edited-arm_fully_connected_s8.o"
     os.utime(built, (0, 0))
@@ -186,6 +188,8 @@ def test_a_runtime_that_cannot_be_used_is_refused_with_its_cause(bench):
     ]:
         status, text, stored = bench.model(*runtime, *arguments, file=file)
         assert (status, words in text, stored) == (2, True, None), text
+    status, text, _ = bench.model(*runtime, f"{flags} -DOLDER_RELEASE")
+    assert (status, "none.a was built from other headers" in text) == (2, True), text
 
 
 def test_two_runs_in_a_runtime_are_compared_by_the_whole_model(bench, sound):

@@ -75,7 +75,9 @@ class Budget:
             remedy = "The model must first run to its end in the runtime."
         else:
             remedy = "Run it on QEMU, which counts instructions."
-        reason = f"the budget for {self.key} on {blank.target}, where the model takes {amount}"
+        reason = (
+            f"the budget for {self.key} on {blank.target}{f', where the model takes {amount}' * bool(figure.value)}"
+        )
         return NotChecked("budget", None, blank.target, reason, remedy=remedy)
 
 

@@ -36,6 +36,7 @@ class Stage(enum.IntEnum):
     LOADING = 1
     PREPARING = 2
     INVOKING = 3
+    OTHER_HEADERS = 4
 
 
 class Ending(NamedTuple):

@@ -18,6 +18,14 @@ ADVICE = "pip install 'kernproof[litert]' adds LiteRT's"
 _Code = Callable[[Step], Array | Sequence[Array]]
 
 
+class _AligningBuilder(flatbuffers.Builder):  # type: ignore[misc]
+    """LiteRT prints a warning for each constant that is not aligned, and Python's builder aligns none."""
+
+    def CreateNumpyVector(self, x: Array) -> int:  # noqa: N802
+        self.Prep(16, x.nbytes)
+        return int(super().CreateNumpyVector(x))
+
+
 class LiteRt:
     def __init__(self, content: bytes) -> None:
         self._content = content
@@ -46,7 +54,7 @@ class LiteRt:
         graph.inputs = [at for at in dict.fromkeys(varying) if model.buffers[graph.tensors[at].buffer].data is None]
         graph.operators, graph.outputs = [operator], operator.outputs
         model.subgraphs, model.signatureDefs = [graph, *model.subgraphs[1:]], None
-        builder = flatbuffers.Builder()
+        builder = _AligningBuilder()
         builder.Finish(model.Pack(builder), b"TFL3")
         interpreter = Interpreter(
             model_content=bytes(builder.Output()), experimental_op_resolver_type=OpResolverType.BUILTIN_REF

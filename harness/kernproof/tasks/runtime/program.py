@@ -104,6 +104,7 @@ class Program:
     ) -> tuple[Library, list[Path]]:
         """Also gives the objects that an application would link. `cmsis_nn` serves a runtime that holds none."""
         check_objects_fit(build, self._core_objects())
+        self._runtime.require_same_path(build)
         ours = Library("the model's firmware", _OUR_CODE, sources=("*.c", "*.S"), headers=())
         test_code = compile_library(build.compiler, (*build.machine_flags, "-O2", *STRICT_WARNINGS), ours)
         theirs = [self._interpreter(build), *more, *self._runtime.replacements]

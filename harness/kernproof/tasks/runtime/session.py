@@ -23,6 +23,8 @@ from kernproof.tasks.runtime.program import Program, flash_bytes
 from kernproof.tasks.runtime.reference import Reference
 from kernproof.verdict.values import compare_outputs
 
+_OURS = ("kp_model_", "kp_interpreter_")
+
 
 @dataclass(frozen=True)
 class Run:
@@ -62,6 +64,14 @@ def _spoilt_outputs(endings: Sequence[Ending]) -> list[Finding]:
     positions = sorted({ending.spoilt_output for ending in endings if ending.spoilt_output >= 0})
     words = "was overwritten by a later layer, so it is wrong after Invoke"
     return [Finding("mismatch", f"output {position} of the model {words}") for position in positions]
+
+
+def _without_our_lines(result: Result) -> Result:
+    """A runtime built without -g has no lines, and the few of ours would then head its profile."""
+    functions = (
+        structs.replace(item, lines=()) if item.function.startswith(_OURS) else item for item in result.profile or ()
+    )
+    return structs.replace(result, profile=tuple(functions)) if result.profile else result
 
 
 class Session:
@@ -162,4 +172,5 @@ class Session:
     ) -> list[Result]:
         """With --mhz and --profile. A profile of the whole would only repeat those of its layers."""
         settings = replace(self._plan.settings, profile=self._plan.settings.profile and not any(are_whole))
-        return Profiler(replace(self._plan, settings=settings)).annotate(self.setup, subjects, results)
+        traced = Profiler(replace(self._plan, settings=settings)).annotate(self.setup, subjects, results)
+        return list(map(_without_our_lines, traced))

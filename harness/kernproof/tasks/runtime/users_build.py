@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kernproof.build.compiler import Compiler, find_compiler, linker_for
+from kernproof.build.attributes import attributes_of_flags
+from kernproof.build.compiler import Build, Compiler, find_compiler, linker_for
 from kernproof.build.elf import contents_of
 from kernproof.build.prebuilt import members, most_demanding
 from kernproof.build.reach import CallGraph
@@ -60,6 +61,16 @@ class UsersBuild:
 
     def defines(self, symbol: re.Pattern[str]) -> bool:
         return any(symbol.match(name) for path in self.objects for name in contents_of(path).exports)
+
+    def require_same_path(self, build: Build) -> None:
+        """With compile commands, our own calls use the library's sources, which another core compiles differently."""
+        kernels = {path: name for path, name in self.objects.items() if any(map(_KERNEL.match, _own_symbols(path)))}
+        theirs = most_demanding(kernels) if self.path.suffix != ".a" else None
+        if theirs and theirs.path != attributes_of_flags(build.compiler, build.flags, build.key).path:
+            raise KernproofError(
+                f"{self.path} builds CMSIS-NN for {theirs}, and on {build.target.name} the library runs other code. "
+                "Build the runtime for that core, or give --runtime its .a file."
+            )
 
     def require_unambiguous(self, taken: Sequence[Path]) -> None:
         """An archive's order says which of two definitions a linker takes. Compile commands do not."""
@@ -206,7 +217,15 @@ def _settings_for(build: UsersBuild, is_archive: bool) -> Settings:
                 f"{build.path} has its own CMSIS-NN. Leave out --cmsis-nn, --archive and --compile-commands."
             )
         if not is_archive:
-            return replace(settings, compile_commands=str(build.path))
+            settings = replace(settings, compile_commands=str(build.path))
+            # For another core, the commands lose their ABI along with their -mcpu.
+            attributes = most_demanding(dict(build.objects))
+            is_for_others = attributes and set(settings.targets) - {attributes.target}
+            return (
+                replace(settings, library_cflags=(" ".join(attributes.abi_flags),))
+                if attributes and is_for_others
+                else settings
+            )
         if not (settings.cmsis_nn or root):
             raise KernproofError(
                 f"{build.path} holds a CMSIS-NN whose headers were not found. Add its folder to --runtime-cflags, "
@@ -243,7 +262,9 @@ def open_users_build(settings: Settings) -> UsersBuild | None:
         )
     path = _file_named(settings.runtime)
     if path.suffix not in (".a", ".json"):
-        raise KernproofError(f"--runtime takes a .a file or a compile_commands.json, and {path} is neither.")
+        raise KernproofError(
+            f"--runtime takes a .a file, a compile_commands.json or its folder, and {path} is none of those."
+        )
     build = (_from_archive if path.suffix == ".a" else _from_commands)(path, settings)
     if not build.defines(_INTERPRETER):
         raise KernproofError(f"{path} does not hold TensorFlow Lite Micro: it has no MicroInterpreter. Check the path.")

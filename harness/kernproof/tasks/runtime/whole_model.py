@@ -13,6 +13,7 @@ from kernproof.results.result import Result
 from kernproof.results.run import DefectInfo, LayerInfo
 from kernproof.spec.any_api import any_api
 from kernproof.tasks.model.check import ModelCheck
+from kernproof.tasks.runtime.calls import Stage
 from kernproof.tasks.runtime.causes import Suspects
 from kernproof.tasks.runtime.costs import with_plain_costs, with_waits_for_weights
 from kernproof.tasks.runtime.program import Program
@@ -71,6 +72,11 @@ class WholeModel:
             if result.layer is not None and not layers[result.layer].elsewhere and plain.links(result.kernel)
         ]
         trial = try_model(session, self._reference)
+        if (ending := trial.runs[0].ending) and ending.stage == Stage.OTHER_HEADERS:
+            raise KernproofError(
+                f"{self._runtime.path} was built from other headers than its flags find: its MicroInterpreter is "
+                "larger. Give the headers and the macros that it was built with, or build it again."
+            )
         suspects = Suspects(self._reference.walk, plan, setup, library)
         verdicts = Verdicts(trial, self._reference, self._program.unknown, library, suspects, plan.settings.strict)
         self._faults |= suspects.named

@@ -93,6 +93,9 @@ class MicroInterpreter
     const TfLiteIntArray *inputs_, *outputs_;
     Step *steps_;
     int step_count_;
+#ifndef OLDER_RELEASE
+    int added_later_[2] = {};
+#endif
 };
 
 } // namespace tflite
