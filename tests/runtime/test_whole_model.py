@@ -71,6 +71,7 @@ def test_a_budget_is_held_against_the_runtimes_own_figures(bench, sound):
         ("third step", {1: ["mismatch"]}, "on step 3: 1 of 8 elements"),
         ("unwritten", {1: ["mismatch", "uninitialised"]}, "depends on what the arena held"),
         ("arena", {1: ["overwrite"]}, "wrote the arena at offset"),
+        ("tight", {None: ["overwrite"]}, "and then goes wrong, as it does not in a larger one"),
         ("model", {1: ["overwrite"]}, "wrote into its input 'the model', first at offset 4"),
         ("stack", {1: ["stack"]}, "overflowed its stack"),
         ("refusal", {1: ["runtime"]}, 'refused to prepare this layer, and said: "reshape.cc:12 <axes> & -5% of 0xff"'),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kernproof.results.result import Result
 from kernproof.tasks.runtime.arena import smallest_arena
@@ -20,6 +20,8 @@ _OUT_OF_MEMORY = re.compile(r"Failed to (allocate|resize)|too small|Failed start
 class Trial:
     runs: list[Run]
     smallest_arena: int | None = None
+    # Runs in a smaller arena that loads the model, and in which it then goes wrong.
+    spoilt: list[Run] = field(default_factory=list)
     # The invocation that costs most.
     costliest: int = 0
     # The cost of each layer alone on the first invocation, and of the costliest as a whole.
@@ -29,6 +31,14 @@ class Trial:
 
 def lacks_room(run: Run) -> bool:
     return bool(run.ending and run.ending.stage != Stage.FINISHED and _OUT_OF_MEMORY.search(run.ending.log))
+
+
+def _is_spoilt(run: Run, roomy: Run) -> bool:
+    """Spare room can hide a write past the last tensor. A crash proves none: TFLM also crashes when it runs out."""
+    if not run.ending or run.ending.stage not in (Stage.FINISHED, Stage.INVOKING) or run.obstacle:
+        return False
+    harmful = replace(run, findings=tuple(item for item in run.findings if item.kind != "over-read"))
+    return not (_OUT_OF_MEMORY.search(run.ending.log) or harmful.is_no_worse_than(roomy))
 
 
 def _in_a_large_arena(session: Session) -> Run:
@@ -51,6 +61,7 @@ def try_model(session: Session, reference: Reference) -> Trial:
 
         def works(sizes: Sequence[int]) -> list[bool]:
             runs = session.check([(size, _FIRST) for size in sizes], once=True)
+            trial.spoilt += [run for run in runs if _is_spoilt(run, roomy)]
             return [run.is_no_worse_than(roomy) for run in runs]
 
         trial.smallest_arena = arena = smallest_arena(roomy.ending.arena_used, roomy.arena, works)

@@ -220,12 +220,9 @@ def _settings_for(build: UsersBuild, is_archive: bool) -> Settings:
             settings = replace(settings, compile_commands=str(build.path))
             # For another core, the commands lose their ABI along with their -mcpu.
             attributes = most_demanding(dict(build.objects))
-            is_for_others = attributes and set(settings.targets) - {attributes.target}
-            return (
-                replace(settings, library_cflags=(" ".join(attributes.abi_flags),))
-                if attributes and is_for_others
-                else settings
-            )
+            if attributes and set(settings.targets) - {attributes.target}:
+                settings = replace(settings, library_cflags=(" ".join(attributes.abi_flags),))
+            return settings
         if not (settings.cmsis_nn or root):
             raise KernproofError(
                 f"{build.path} holds a CMSIS-NN whose headers were not found. Add its folder to --runtime-cflags, "
@@ -261,7 +258,7 @@ def open_users_build(settings: Settings) -> UsersBuild | None:
             "Leave them out."
         )
     path = _file_named(settings.runtime)
-    if path.suffix not in (".a", ".json"):
+    if path.suffix != ".a" and path.suffix.lower() != ".json":
         raise KernproofError(
             f"--runtime takes a .a file, a compile_commands.json or its folder, and {path} is none of those."
         )

@@ -54,6 +54,12 @@ class Verdicts:
             self._add_stop(ending, unknown)
         for layer in reference.layers:
             self._add_mismatch(layer)
+        if trial.spoilt:
+            message = (
+                f"the model loads in an arena of {max(run.arena for run in trial.spoilt):,} bytes and then goes wrong, "
+                "as it does not in a larger one. A layer must write outside its part of the arena"
+            )
+            self._add(WHOLE_MODEL, Finding("overwrite", message))
         caught = {_sign(item): item for run in reversed(trial.runs) for item in run.findings}
         located = {(item.kind, item.buffer) for item in caught.values() if item.function}
         for finding in caught.values():

@@ -69,6 +69,8 @@ TfLiteStatus reshape(TfLiteContext *context, TfLiteNode *node)
         output.data.raw[1] ^= 1;
     } else if (has_flaw("neighbour")) {
         operand(context, node->inputs).data.raw[0] ^= 1;
+    } else if (has_flaw("tight") && (char *)context->arena_end - output.data.raw < 2000) {
+        output.data.raw[0] ^= 1;
     } else if (has_flaw("arena")) {
         context->arena_end[2] = 0;
     } else if (has_flaw("model")) {
