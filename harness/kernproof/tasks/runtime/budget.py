@@ -19,7 +19,7 @@ from kernproof.results.unchecked import NotChecked
 from kernproof.tasks.model.results import without_call
 
 _COUNTS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
-_BYTES = {"": 1, "b": 1} | {
+_BYTES = {"": 1, "b": 1, "bytes": 1} | {
     f"{prefix}{end}": size for prefix, size in (("k", 1 << 10), ("m", 1 << 20)) for end in ("", "b", "ib")
 }
 _AMOUNT = re.compile(r"(0x[\da-f]+|(?:(?:\d{1,3}(?:,\d{3})+|\d[\d_]*)(?:\.\d+)?|\.\d+)(?:e\+?\d\d?)?)\s*([a-z]*)")
@@ -91,7 +91,8 @@ def _budget(text: str, settings: Settings) -> Budget:
         raise KernproofError(f"--budget has no key '{shortened(key)}'. {suggest(key, _RESOURCES)}")
     resource, found = _RESOURCES[key], _AMOUNT.fullmatch(value[:25])
     if not found or found[2] not in resource.suffixes or len(value) > 20:
-        raise KernproofError(f"--budget {shortened(text)} has no amount. Write it as in {key}={resource.example}.")
+        advice = f"Write it as in {key}={resource.example}."
+        raise KernproofError(f"--budget {shortened(text)} has no amount that can be read. {advice}")
     # Nobody groups the thousands of a small number, but many write a comma for the point.
     if "," in found[1] and "." not in found[1] and (key == "ms" or resource.suffixes[found[2]] > 1):
         raise KernproofError(f"--budget {shortened(text)} can be read in two ways. Write a point, or drop the comma.")
