@@ -7,11 +7,13 @@
 #define RT_BATCH_MAGIC 0x3142504Bu /* "KPB1" */
 #define RT_BLOCK_BYTES 1024u
 
-/* The bits of `options`. passes.h explains the first three. */
+/* The bits of `options`. passes.h explains most of them. */
 #define RT_MISALIGNED 1u
 #define RT_ONCE 2u
 #define RT_STATELESS 4u
 #define RT_EXACT 8u /* only outputs with the expected checksum are right */
+#define RT_SINGLE_STEP 16u
+#define RT_AFRESH 32u /* static data is first put back as it was at start-up */
 
 /*
  * The buffers' `data` are offsets from the start of the case. They are followed by the kernel's row

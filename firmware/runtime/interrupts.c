@@ -14,13 +14,13 @@
 /* Prologues and epilogues move sp, so each gets an interrupt to itself. */
 #define PROLOGUE_TICKS RT_TICKS(24u)
 /* The timer runs for so long before the kernel goes on. */
-#define RETURN_TICKS RT_TICKS(2u)
+#define RETURN_TICKS RT_TICKS(3u)
 
 /* While this is not 0, trampoline.S brings each tick here and not to the watchdog. */
 uint32_t rt_interrupts_left;
 
 static struct rt_interrupts plan;
-static uint32_t instant, last_pc;
+static uint32_t instant, last_pc, step_ticks;
 
 static uint32_t instant_of(uint32_t number)
 {
@@ -39,10 +39,16 @@ static void set_timer(uint32_t ticks)
 
 static void plan_the_next(void)
 {
-    const uint32_t next = instant_of(plan.count - rt_interrupts_left);
-    const uint32_t gap = next > instant ? next - instant : 1u;
-    instant += gap;
-    set_timer(rt_interrupts_left ? gap + RETURN_TICKS : SYSTICK_PERIOD);
+    if (!rt_interrupts_left) {
+        set_timer(SYSTICK_PERIOD);
+    } else if (plan.are_steps) {
+        set_timer(step_ticks);
+    } else {
+        const uint32_t next = instant_of(plan.count - rt_interrupts_left);
+        const uint32_t gap = next > instant ? next - instant : 1u;
+        instant += gap;
+        set_timer(gap + RETURN_TICKS);
+    }
 }
 
 void rt_interrupts_begin(const struct rt_interrupts *chosen)
@@ -50,6 +56,7 @@ void rt_interrupts_begin(const struct rt_interrupts *chosen)
     plan = *chosen;
     rt_interrupts_left = plan.count;
     instant = last_pc = 0;
+    step_ticks = RT_TICKS(2u);
     if (plan.count) {
         plan_the_next();
     }
@@ -85,7 +92,10 @@ void rt_on_interrupt(uint32_t *frame, uint32_t exception_return)
     rt_interrupts_left--;
     if (exception_return & RETURNS_TO_KERNEL_STACK && (uint8_t *)frame >= rt_stack_limit &&
         (uint8_t *)(frame + words) < rt_stack_top) {
-        last_pc = rt_unshadowed(frame[6]);
+        const uint32_t pc = rt_unshadowed(frame[6]);
+        /* A step grows until the kernel just gets one instruction further. */
+        step_ticks += pc == last_pc ? RT_TICKS(1u) / 4u + 1u : 0;
+        last_pc = pc;
         if (plan.count) {
             scribble_below_sp(frame, words);
         }

@@ -2,6 +2,7 @@
 #ifndef RT_INTERRUPTS_H
 #define RT_INTERRUPTS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct rt_interrupts {
@@ -10,6 +11,8 @@ struct rt_interrupts {
     uint32_t seed;
     /* What the call took when it was left alone: ticks of SysTick, and bytes of stack. */
     uint32_t ticks, stack_bytes;
+    /* They are not spread, but come after each instruction. */
+    bool are_steps;
 };
 
 /* Before the call, while the timer is stopped. */

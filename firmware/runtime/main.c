@@ -6,6 +6,7 @@
 #include "mpu.h"
 #include "outputs.h"
 #include "passes.h"
+#include "statics.h"
 
 #include <string.h>
 
@@ -85,10 +86,14 @@ static void run_case(uint32_t index, const struct rt_case *entry)
         .once = current.options & RT_ONCE,
         .trials = current.trials,
         .is_stateless = current.options & RT_STATELESS,
+        .single_steps = current.options & RT_SINGLE_STEP,
         .seed = current.seed,
         .row_words = current.row_words,
         .scalars = {current.scalars[0], current.scalars[1]},
     };
+    if (current.options & RT_AFRESH) {
+        rt_statics_reset();
+    }
     results_reported = withheld = 0;
     rt_frames_begin_case(index);
     rt_buffers_begin_case(current.steps);

@@ -132,8 +132,12 @@ static void call_otherwise(void)
         rt_try_in_place(&reference);
     }
     rt_use_shadow(needs_shadow);
-    rt_run_trials(&reference, affordable < rt_test->trials ? affordable : rt_test->trials);
+    const bool is_right =
+        rt_run_trials(&reference, affordable < rt_test->trials ? affordable : rt_test->trials);
     rt_use_shadow(false);
+    if (is_right && rt_test->single_steps) {
+        rt_single_step(&reference);
+    }
 }
 
 uint32_t rt_passes_open(void)

@@ -13,6 +13,7 @@ struct rt_test {
     bool misaligned;         /* whether to add a pass with the buffers off their boundaries */
     bool once;               /* the first pass is the only one */
     bool is_stateless;       /* the kernel must not write static data */
+    bool single_steps;       /* whether to add a trial with an interrupt at each instruction */
     /*
      * The most trials (trials.h). A case with one is among many, and gets it only by chance. One
      * with none gets no second calls either, and may write static data.

@@ -41,7 +41,9 @@
 #define ENTRY_VPR 12
 
 #define SYST_CSR 0xE000E010
+#define SYST_RVR_OFFSET 4
 #define SYST_CVR_OFFSET 8
+#define SYSTICK_LONGEST 0xFFFFFF
 #define SYSTICK_STOPPED 4
 #define CONTROL_SPSEL 2
 
@@ -320,6 +322,9 @@ function rt_tick_entry
     bl rt_on_interrupt
     pop {r0-r3}
     str r3, [r2]
+    ldr r0, =SYSTICK_LONGEST
+    /* The timer has taken its short period. Each repeat of that would cost QEMU microseconds. */
+    str r0, [r2, #SYST_RVR_OFFSET]
     bx r1
     .ltorg
 

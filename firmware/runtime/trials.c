@@ -8,6 +8,9 @@
 #define MOST_INTERRUPTS 256u
 #define TICKS_FOR_EACH_INTERRUPT RT_TICKS(16384u)
 #define LATER_INTERRUPTS_FACTOR 12u
+#define MOST_STEPS 21000u
+/* For the instructions around each call, and for ticks that are not quite as many as was said. */
+#define SPARE_STEPS 1000u
 
 /* Helium's registers are named whole. */
 #ifdef __ARM_FEATURE_MVE
@@ -142,7 +145,7 @@ static void plan_trial(uint32_t trial, uint32_t ticks)
         .is_masked = is_masked,
         .has_other_fpscr = is_masked,
         .raises_sp = random & 1u ? RT_INTERRUPT_ROOM : RT_INTERRUPT_ROOM - 8u,
-        .interrupts = {count, count, random, ticks, rt_summary.stack_bytes},
+        .interrupts = {count, count, random, ticks, rt_summary.stack_bytes, false},
     };
     pass.is_unwatched = false;
     skew_buffers(trial, 0, rt_slot_count);
@@ -161,7 +164,7 @@ static bool goes_wrong(struct rt_result right)
     return differs_from(right);
 }
 
-void rt_run_trials(const struct rt_reference *reference, uint32_t count)
+bool rt_run_trials(const struct rt_reference *reference, uint32_t count)
 {
     bool has_moved = false;
     for (uint32_t trial = 0; trial < count; trial++) {
@@ -182,7 +185,21 @@ void rt_run_trials(const struct rt_reference *reference, uint32_t count)
         }
         if (is_harmful || (was_masked ? blame_the_masks(plain) : blame_an_interrupt(plain)) ||
             rt_blame_registers(&pass)) {
-            return;
+            return false;
         }
     }
+    return true;
+}
+
+void rt_single_step(const struct rt_reference *reference)
+{
+    pass = (struct rt_pass){.caller.raises_sp = RT_INTERRUPT_ROOM};
+    pass.caller.interrupts = (struct rt_interrupts){
+        .planned = MOST_STEPS,
+        .seed = rt_test->seed,
+        .ticks = reference->ticks,
+        .stack_bytes = rt_summary.stack_bytes,
+        .are_steps = reference->ticks / RT_TICKS(1u) < MOST_STEPS - SPARE_STEPS,
+    };
+    blame_an_interrupt(rt_try_pass(&pass));
 }

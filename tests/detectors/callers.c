@@ -7,6 +7,7 @@
 
 uint32_t through_the_stack(uint32_t value, int32_t distance, int32_t turns);
 uint32_t stored_too_early(uint32_t value);
+uint32_t stored_and_loaded(uint32_t value);
 
 static volatile uint8_t staged[MOST_BYTES];
 static volatile uint32_t is_busy, calls;
@@ -137,13 +138,16 @@ void add_sum(habit kind, int32_t size, int32_t offset, int32_t place, const uint
                         : kind == NEEDS_OTHER_SCRATCH_ADDRESS ? (const void *)scratch
                         : kind == NEEDS_SP_AT_16              ? __builtin_dwarf_cfa()
                                                               : NULL;
-    const uint32_t sum = addend(kind, size, offset, weights, scratch) +
+    uint32_t sum = addend(kind, size, offset, weights, scratch) +
                          (fussy && (uintptr_t)fussy % 16u == (uint32_t)place);
     change_state(kind);
     for (int32_t turn = 0; turn < size; turn++) {
         const int32_t i = kind == RUNS_BACKWARDS ? size - 1 - turn : turn;
         if (kind == WRITES_BEFORE_IT_READS) {
             ((volatile uint8_t *)output)[i] = 0;
+        }
+        if (kind == DIPS_BELOW_SP_IN_ONE_TURN && turn == place) {
+            sum = stored_and_loaded(sum);
         }
         if (kind == STAGES_IN_A_STATIC) {
             staged[i] = input[i];

@@ -55,3 +55,13 @@ stored_too_early:
     ldr r0, [r3]
     add sp, #16
     bx lr
+
+/* uint32_t stored_and_loaded(uint32_t value): only an interrupt between those two can do harm. */
+    .global stored_and_loaded
+    .thumb_func
+stored_and_loaded:
+    mov r3, sp
+    subs r3, #200
+    str r0, [r3]
+    ldr r0, [r3]
+    bx lr

@@ -105,6 +105,7 @@ class Trials(NamedTuple):
     most: int = ALL_TRIALS
     # Whether it is a finding if the kernel writes static data.
     is_stateless: bool = False
+    single_steps: bool = False
 
 
 @dataclass

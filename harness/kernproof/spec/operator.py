@@ -8,7 +8,7 @@ from typing import Any
 
 from kernproof.errors import DomainError, KernproofError, suggest
 from kernproof.spec.api import Api
-from kernproof.spec.call import ALL_TRIALS, SHARED_TRIAL, Call, Input, Scratch, Trials
+from kernproof.spec.call import ALIGNMENT_TRIALS, ALL_TRIALS, SHARED_TRIAL, Call, Input, Scratch, Trials
 from kernproof.spec.data import PATTERNS, Array, Data
 from kernproof.spec.draws import Draw
 from kernproof.spec.library import CMSIS_NN, Library
@@ -31,6 +31,7 @@ COMMON_PARAMETERS: dict[str, Parameter] = {
         None, "puts zeros, repeats or spikes in the seeded tensors", options=tuple(SPECIAL_VALUES)
     ),
     "check_getters": Flag(None, "also checks that the header names the right size getters, and that all are defined"),
+    "single_step": Flag(None, "adds a trial with an interrupt after each instruction", free=False),
     "planned_scratch": Integers(
         None,
         "the size of each scratch, as planned ahead, in place of its getter's",
@@ -222,7 +223,9 @@ class Case:
             self._use_given_sizes(call)
         for habit in call.habits:
             habit(call)
-        call.trials = Trials(self["seed"], self.trials, isinstance(self.kernel.library, str))
+        steps = bool(self.trials and self["single_step"])
+        most = max(self.trials, ALIGNMENT_TRIALS) if steps else self.trials
+        call.trials = Trials(self["seed"], most, isinstance(self.kernel.library, str), steps)
         return call
 
     def _use_given_sizes(self, call: Call) -> None:

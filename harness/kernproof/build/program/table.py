@@ -55,6 +55,8 @@ class Row(NamedTuple):
     is_exact: bool
     # Whether the kernel is called in one pass only, which leaves out most of the checks.
     once: bool = False
+    # Whether static data is first put back as it was at start-up.
+    afresh: bool = False
 
     @property
     def size(self) -> int:
@@ -235,7 +237,7 @@ def encode_row(binding: Binding, api: Api, call: Call, misalign: int = 0) -> Row
     limit = 10_000_000 + (2000 * max(total, call.macs) if call.macs else 20_000 * total)
     body = b"".join([_checksum(expected), *specs, words, *contents, *map(_checksum, blocks)])
     # Many cases have the same seed.
-    trials = Trials(zlib.crc32(words, call.trials.seed), call.trials.most, call.trials.is_stateless)
+    trials = call.trials._replace(seed=zlib.crc32(words, call.trials.seed))
     scalars = 0 if trials.is_stateless else ~others % (1 << _MAX_SCALARS)
     varied = trials, scalars, is_exact
     return Row(binding, tuple(buffers), call.steps, bool(misalign), limit, body, expected, elements, *varied)
@@ -247,7 +249,8 @@ def encode_batch(rows: Sequence[Row], kernels: Sequence[str], instructions_per_w
     for row in rows:
         wraps = int(row.instruction_limit / instructions_per_wrap) + 1
         kernel = kernels.index(row.binding.name)
-        options = row.misaligned | row.once << 1 | row.trials.is_stateless << 2 | row.is_exact << 3
+        bits = row.misaligned, row.once, row.trials.is_stateless, row.is_exact, row.trials.single_steps, row.afresh
+        options = sum(bit << position for position, bit in enumerate(bits))
         words = len(row.binding.columns)
         counts = row.steps, words if words < 1 << 8 else 0, len(row.buffers), options, row.trials.most
         parts += [_CASE.pack(row.size, wraps, kernel, *counts, row.scalars, row.trials.seed), row.body]

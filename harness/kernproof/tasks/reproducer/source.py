@@ -159,6 +159,7 @@ def render_source(
         "test.misaligned": bool(misalign),
         "test.trials": ALL_TRIALS,
         "test.is_stateless": row.trials.is_stateless,
+        "test.single_steps": row.trials.single_steps,
         "test.seed": f"{row.trials.seed}u",
         "test.row": varied and "&varied",
         "test.row_words": len(varied),
