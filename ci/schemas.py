@@ -13,7 +13,7 @@ from kernproof.inputs.project_keys import project_type
 from kernproof.ops.floats.shared.tensors import NAMED_RANGES, Range
 from kernproof.results.stored import Document
 from kernproof.spec.operator import COMMON_PARAMETERS, Kernel, Operator
-from kernproof.spec.parameters import Choice, Flag, Integer, Integers, Padding, Parameter, Real
+from kernproof.spec.parameters import Choice, Flag, Integer, Integers, Keys, Padding, Parameter, Real
 
 Schema = dict[str, object]
 
@@ -44,6 +44,8 @@ def _forms(parameter: Parameter) -> list[Schema]:
             return [{"enum": list(NAMED_RANGES)}, pair]
         case Flag():
             return [{"type": "boolean"}]
+        case Keys():
+            return [{"type": "object"}]
         case Choice(options=options):
             return [{"enum": list(options)}]
         case Padding(sides=sides):

@@ -28,11 +28,11 @@ static const char *const earlier_calls[] = {
     "the same call",
     "a call with other contents at the same addresses",
     "a call with another value for an argument",
-    "the earlier passes",
+    "the earlier call",
 };
 
 static const struct reproducer *reproducer;
-static bool failed, has_result;
+static bool is_judging, failed, has_result;
 
 /* For a float, its bits. */
 static int64_t element(const struct tensor *tensor, const void *array, uint32_t index)
@@ -85,6 +85,9 @@ static void compare(const struct tensor *tensor, const void *actual, uint32_t si
 bool rt_report_result(int32_t status, struct rt_checksum outputs)
 {
     (void)outputs;
+    if (!is_judging) {
+        return false;
+    }
     if (has_result) {
         print("Another result, with the buffers moved and other bytes in unused memory:\n");
     }
@@ -158,6 +161,9 @@ static void report_registers(uint32_t core, uint32_t fp)
 
 void rt_report(struct rt_event event)
 {
+    if (!is_judging) {
+        return;
+    }
     const char *name = reproducer->tensor_count ? reproducer->tensors[event.buffer].name : "";
     switch ((enum rt_event_kind)event.kind) {
     case RT_EVENT_GUARD:
@@ -223,6 +229,15 @@ void rt_report(struct rt_event event)
     }
 }
 
+static const struct rt_summary *run(const struct reproducer *call)
+{
+    rt_buffers_begin_case(call->test.steps);
+    for (uint32_t i = 0; i < call->tensor_count; i++) {
+        rt_buffers_add(call->tensors[i].buffer);
+    }
+    return rt_run_test(&call->test);
+}
+
 int give_verdict(const struct reproducer *chosen)
 {
     reproducer = chosen;
@@ -232,14 +247,16 @@ int give_verdict(const struct reproducer *chosen)
               "silicon.\nUse QEMU 11.1 or later: make QEMU=path/to/qemu-system-arm\n");
         return 1;
     }
-    rt_buffers_begin_case(reproducer->test.steps);
-    for (uint32_t i = 0; i < reproducer->tensor_count; i++) {
-        rt_buffers_add(reproducer->tensors[i].buffer);
+    if (reproducer->earlier) {
+        run(reproducer->earlier);
     }
-    const struct rt_summary *summary = rt_run_test(&reproducer->test);
+    is_judging = true;
+    const struct rt_summary *summary = run(reproducer);
     if (summary->wrong_in_place) {
-        FAIL("in-place: is wrong when its output takes the place of %s\n",
-             reproducer->tensors[__builtin_ctz(summary->wrong_in_place)].name);
+        const uint32_t bit = (uint32_t)__builtin_ctz(summary->wrong_in_place);
+        FAIL("in-place: is wrong when its output %s %s\n",
+             bit < RT_OVERLAPPED_BIT ? "takes the place of" : "starts just before",
+             reproducer->tensors[bit % RT_OVERLAPPED_BIT].name);
     }
     if (!summary->finished && !failed) {
         FAIL("fault: went so far outside a buffer that the test could not be finished\n");

@@ -20,6 +20,8 @@ struct tensor {
 };
 
 struct reproducer {
+    /* A call that is made first, and is not judged. Or NULL. */
+    const struct reproducer *earlier;
     const struct tensor *tensors;
     uint32_t tensor_count;
     struct rt_test test;

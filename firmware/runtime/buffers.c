@@ -38,7 +38,7 @@ int32_t rt_buffer_size(int32_t index)
 
 void *rt_buffer(int32_t index)
 {
-    if (rt_buffer_size(index) == 0) {
+    if (index < 0 || !rt_has_place(&rt_slots[index])) {
         return NULL;
     }
     const struct rt_slot *buffer = &rt_slots[index];
@@ -63,8 +63,21 @@ void rt_expect_size(int32_t index, int32_t bytes)
     }
 }
 
-bool rt_buffers_check_sizes(void)
+static void drop_folded_buffers(void)
 {
+    bool is_folded = false;
+    for (const struct rt_slot *slot = rt_slots; slot < rt_slots + rt_slot_count; slot++) {
+        is_folded |=
+            slot->spec.role == RT_INPUT && slot->spec.flags & RT_SIZED_ON_TARGET && slot->size;
+    }
+    for (struct rt_slot *slot = rt_slots; is_folded && slot < rt_slots + rt_slot_count; slot++) {
+        slot->size = slot->spec.flags & RT_FOLDED ? 0 : slot->size;
+    }
+}
+
+bool rt_buffers_settle_sizes(void)
+{
+    drop_folded_buffers();
     for (uint32_t i = 0; i < rt_slot_count; i++) {
         /* No Cortex-M has this much RAM, so it is a wrong answer and no reason to skip. */
         if (rt_slots[i].requested < 0 || rt_slots[i].requested >= 1 << 26) {

@@ -8,10 +8,13 @@
 
 enum rt_role { RT_INPUT, RT_OUTPUT, RT_STATE, RT_SCRATCH };
 
-#define RT_SIZED_ON_TARGET 1u /* by a getter */
-#define RT_PER_STEP 2u        /* each call of the kernel is given its own slice */
-#define RT_FLOAT_OUTPUT 4u    /* the case is poisoned with NaN */
-#define RT_MAY_BE_OVERLAID 8u /* an input whose place the output could take */
+#define RT_SIZED_ON_TARGET 1u    /* by a getter */
+#define RT_PER_STEP 2u           /* each call of the kernel is given its own slice */
+#define RT_FLOAT_OUTPUT 4u       /* the case is poisoned with NaN */
+#define RT_MAY_BE_OVERLAID 8u    /* an input whose place the output could take */
+#define RT_MAY_BE_OVERLAPPED 16u /* or that the output could start just before */
+#define RT_NEVER_NULL 32u        /* even if it is empty */
+#define RT_FOLDED 64u /* it is NULL where a getter asks for another input, which includes it */
 
 struct rt_buffer_spec {
     uint8_t role;
@@ -28,8 +31,8 @@ void rt_buffers_begin_case(uint32_t steps);
 void rt_buffers_add(struct rt_buffer_spec spec);
 void rt_buffers_set_step(uint32_t step);
 
-/* Returns false, and reports why, when the case cannot run. */
-bool rt_buffers_check_sizes(void);
+/* After the getters. Returns false, and reports why, when the case cannot run. */
+bool rt_buffers_settle_sizes(void);
 
 /* Loads the inputs, and paints everything else. */
 void rt_buffers_fill(uint32_t poison);

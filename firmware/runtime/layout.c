@@ -57,7 +57,7 @@ static uint32_t slot_bytes(uint32_t index, struct rt_layout layout)
     const uint32_t skew = slot->fenced || layout.misaligned ? slot->spec.skew : 0;
     const uint32_t margins =
         slot->slack[RT_BEFORE] + slot->slack[RT_AFTER] + 2u * canary_bytes(slot);
-    return slot->size
+    return rt_has_place(slot)
                ? rt_round_up(slot->size + skew, VECTOR_BYTES) + margins + nudge(index, layout)
                : 0;
 }
@@ -69,7 +69,7 @@ static void put(uint32_t index, struct rt_layout layout, struct rt_span span)
         nudge(index, layout) + (slot->fenced && !layout.misaligned ? 0 : canary_bytes(slot));
     slot->slot_start = (uint8_t *)span.start;
     slot->slot_end = (uint8_t *)span.end;
-    if (!slot->size) {
+    if (!rt_has_place(slot)) {
         slot->start = slot->slot_start;
     } else if (layout.skewed) {
         slot->start = slot->slot_start + nudge(index, layout) + CANARY_BYTES +
@@ -145,7 +145,7 @@ uint32_t rt_place_buffers(struct rt_layout layout)
     far_canary_bytes = 0;
     for (uint32_t i = 0; i < rt_slot_count; i++) {
         struct rt_slot *slot = &rt_slots[i];
-        slot->fenced = slot->size && i - first_fenced < fenced;
+        slot->fenced = rt_has_place(slot) && i - first_fenced < fenced;
         slot->read_only = slot->fenced && slot->spec.role == RT_INPUT && !slot->must_write;
         least += slot_bytes(i, layout);
         writable += slot->spec.role != RT_INPUT;
@@ -207,7 +207,7 @@ int32_t rt_nearest_buffer(uintptr_t address)
         const uint32_t distance = address < start ? start - address
                                   : address < end ? 0
                                                   : address - end + 1u;
-        if (rt_slots[i].size && distance < shortest) {
+        if (rt_has_place(&rt_slots[i]) && distance < shortest) {
             nearest = (int32_t)i;
             shortest = distance;
         }
@@ -227,7 +227,7 @@ int32_t rt_buffer_followed(uintptr_t address, const struct rt_bearings *before)
     int32_t followed = RT_NO_BUFFER;
     for (uint32_t i = 0; i < rt_slot_count; i++) {
         const int32_t offset = (int32_t)(address - (uintptr_t)rt_slots[i].start);
-        if (rt_slots[i].size && offset == before->offsets[i]) {
+        if (rt_has_place(&rt_slots[i]) && offset == before->offsets[i]) {
             if (followed != RT_NO_BUFFER) {
                 return RT_NO_BUFFER;
             }
@@ -268,10 +268,11 @@ bool rt_contain_spills(uint32_t poison)
     bool widened = false;
     for (uint32_t i = 0; i < rt_slot_count; i++) {
         struct rt_slot *slot = &rt_slots[i];
-        if (slot->size && !slot->fenced && slot->slot_end[-1] != rt_canary(i, poison)) {
+        const bool is_exposed = rt_has_place(slot) && !slot->fenced;
+        if (is_exposed && slot->slot_end[-1] != rt_canary(i, poison)) {
             widened |= widen(slot, RT_AFTER, 4u * CANARY_BYTES);
         }
-        if (slot->size && !slot->fenced && slot->slot_start[0] != rt_canary(i, poison)) {
+        if (is_exposed && slot->slot_start[0] != rt_canary(i, poison)) {
             widened |= widen(slot, RT_BEFORE, 4u * CANARY_BYTES);
         }
     }

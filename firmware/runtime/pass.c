@@ -219,7 +219,7 @@ bool rt_pass_begin_case(const struct rt_test *test)
         }
     }
     is_slow = rt_scratch_requested() > SLOW_SCRATCH_BYTES;
-    return rt_buffers_check_sizes();
+    return rt_buffers_settle_sizes();
 }
 
 void rt_pass_end_case(void)

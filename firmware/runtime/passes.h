@@ -24,6 +24,9 @@ struct rt_test {
     uint32_t row_words, scalars[2];
 };
 
+/* Where the second kind of bit of `right_in_place` and `wrong_in_place` begins. */
+#define RT_OVERLAPPED_BIT 16u
+
 struct rt_summary {
     bool finished;
     struct rt_cost cost; /* of the first pass */
@@ -34,7 +37,7 @@ struct rt_summary {
     bool other_poisoned;
     bool is_wrong; /* the first result, for certain */
     int32_t statuses[2];
-    /* A bit for each input that the output was laid over. */
+    /* A bit for each input that the output was laid over, and one if it started just before. */
     uint32_t right_in_place, wrong_in_place;
 };
 

@@ -166,14 +166,16 @@ bool rt_try_second_calls(const struct rt_reference *reference, bool reuses_scrat
     return false;
 }
 
-static bool is_right_in_place(struct rt_slot *input, struct rt_slot *output, struct rt_result right)
+/* The output starts `lead` bytes before the input, in the canary that a skewed layout has there. */
+static bool is_right_in_place(struct rt_slot *input, struct rt_slot *output, uint32_t lead,
+                              struct rt_result right)
 {
     const bool must_write = input->must_write;
     input->must_write = true;
-    rt_place_buffers(plain.layout);
+    rt_place_buffers((struct rt_layout){.skewed = lead});
     input->must_write = must_write;
     rt_buffers_fill(0);
-    output->start = input->start;
+    output->start = input->start - lead;
     return !rt_call_kernel(&plain, rt_test->row)->abandoned &&
            !rt_results_differ(rt_last_result(), right);
 }
@@ -184,10 +186,14 @@ void rt_try_in_place(const struct rt_reference *reference)
     while (output < rt_slots + rt_slot_count && output->spec.role != RT_OUTPUT) {
         output++;
     }
-    for (uint32_t i = 0; i < rt_slot_count && i < 32u; i++) {
-        if (rt_slots[i].spec.flags & RT_MAY_BE_OVERLAID) {
-            const bool is_right = is_right_in_place(&rt_slots[i], output, reference->result);
-            *(is_right ? &rt_summary.right_in_place : &rt_summary.wrong_in_place) |= 1u << i;
+    for (uint32_t bit = 0; bit < 2u * RT_OVERLAPPED_BIT; bit++) {
+        const uint32_t i = bit % RT_OVERLAPPED_BIT;
+        const bool leads = bit >= RT_OVERLAPPED_BIT;
+        if (i < rt_slot_count &&
+            rt_slots[i].spec.flags & (leads ? RT_MAY_BE_OVERLAPPED : RT_MAY_BE_OVERLAID)) {
+            const uint32_t lead = leads ? output->spec.alignment : 0;
+            const bool is_right = is_right_in_place(&rt_slots[i], output, lead, reference->result);
+            *(is_right ? &rt_summary.right_in_place : &rt_summary.wrong_in_place) |= 1u << bit;
         }
     }
 }

@@ -12,8 +12,7 @@
 bool rt_try_second_calls(const struct rt_reference *reference, bool reuses_scratch,
                          uint32_t affordable);
 
-/* Lays the output over each input that has RT_MAY_BE_OVERLAID, and notes in the summary how it
- * went. */
+/* Lays the output over each input whose flags allow it, and notes in the summary how it went. */
 void rt_try_in_place(const struct rt_reference *reference);
 
 #endif

@@ -26,7 +26,7 @@ extern const uint32_t rt_program_features;
 #define RT_COMPILED_FEATURES 0u
 #endif
 
-/* Rows name buffers by index. A negative index, like an empty buffer, gives NULL. */
+/* Rows name buffers by index. A negative index gives NULL, as do most empty buffers. */
 void *rt_buffer(int32_t index);
 int32_t rt_buffer_size(int32_t index);
 void rt_request_size(int32_t index, int32_t bytes);

@@ -24,6 +24,12 @@ struct rt_slot {
 extern struct rt_slot rt_slots[RT_MAX_BUFFERS];
 extern uint32_t rt_slot_count;
 
+/* One that has none is NULL. */
+static inline bool rt_has_place(const struct rt_slot *slot)
+{
+    return slot->size || slot->spec.flags & RT_NEVER_NULL;
+}
+
 /* Each buffer has its own, or a copy that runs too far would carry one canary onto another. */
 static inline uint8_t rt_canary(uint32_t index, uint32_t poison)
 {

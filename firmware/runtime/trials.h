@@ -19,7 +19,8 @@ struct rt_reference {
  */
 bool rt_run_trials(const struct rt_reference *reference, uint32_t count);
 
-/* The first pass again, with an interrupt after each instruction, or with very many if it is long. */
+/* The first pass again, with an interrupt after each instruction, or with very many if it is long.
+ */
 void rt_single_step(const struct rt_reference *reference);
 
 /* Reports the dirty registers of this pass that change its result. False if none do. */

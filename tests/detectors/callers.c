@@ -139,7 +139,7 @@ void add_sum(habit kind, int32_t size, int32_t offset, int32_t place, const uint
                         : kind == NEEDS_SP_AT_16              ? __builtin_dwarf_cfa()
                                                               : NULL;
     uint32_t sum = addend(kind, size, offset, weights, scratch) +
-                         (fussy && (uintptr_t)fussy % 16u == (uint32_t)place);
+                   (fussy && (uintptr_t)fussy % 16u == (uint32_t)place);
     change_state(kind);
     for (int32_t turn = 0; turn < size; turn++) {
         const int32_t i = kind == RUNS_BACKWARDS ? size - 1 - turn : turn;
@@ -159,4 +159,14 @@ void add_sum(habit kind, int32_t size, int32_t offset, int32_t place, const uint
 void echo_float(float *output, float first, double second, float last)
 {
     *output = first == 1 && second == 2 ? last : 0;
+}
+
+void has_bias(const int32_t *sums, const int32_t *bias, uint32_t *output)
+{
+    *output = bias != NULL;
+}
+
+int32_t bytes_of_sums(int32_t place)
+{
+    return place;
 }

@@ -49,4 +49,8 @@ void echo_register(int32_t number, uint32_t *output);
 /* Stores its last argument. */
 void echo_float(float *output, float first, double second, float last);
 
+/* Stores whether it was given a bias. */
+void has_bias(const int32_t *sums, const int32_t *bias, uint32_t *output);
+int32_t bytes_of_sums(int32_t place);
+
 #endif

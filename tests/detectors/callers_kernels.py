@@ -48,7 +48,14 @@ def echo_float(case, data, api):
     return Call({"first": 1, "second": 2, "last": 3, "output": Output("output", np.array([3], np.float32))})
 
 
+def has_bias(case, data, api):
+    one = np.ones(1, np.int32)
+    inputs = {"sums": Input("sums", one, getter="bytes_of_sums"), "bias": Input("bias", one, is_folded=True)}
+    return Call({**inputs, "place": case["place"], "output": Output("output", np.uint32([case["place"] == 0]))})
+
+
 register(
+    Kernel("has_bias", operator(has_bias), library=CALLERS),
     Kernel("add_sum", operator(prepare), library=CALLERS),
     Kernel("echo_register", operator(echo_register), library=CALLERS),
     Kernel("echo_float", operator(echo_float), library=CALLERS),

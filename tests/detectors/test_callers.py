@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from kernproof.errors import DomainError
 from kernproof.inputs.plugins import load_catalogue
 from kernproof.spec.generate import sweep_case
 from support import check, check_cases, edited_snapshot, kernproof, kinds, read_results
@@ -14,6 +15,7 @@ from support.reproducers import make, reproduce
 PLUGIN = str(Path(__file__).with_name("callers_kernels.py"))
 TARGETS = ("cortex-m0", "cortex-m4", "cortex-m55")
 WITH_FPU = TARGETS[1:]
+COSTS = ("instructions", "stack_bytes")
 run = functools.partial(check, plugins=(PLUGIN,))
 
 # habit: the cores, the kind of finding, and words of its message
@@ -32,17 +34,18 @@ BROKEN = {
     "counts_its_calls": (TARGETS, "second-call", "after the same call"),
     "divides_in_hardware": (TARGETS[:1], "fault", "an undefined instruction in add_sum (callers.c:"),
 }
-# habit: whether it writes static data, and whether it is right in place
+# habit: whether it writes static data, and whether it is right in place and just before its input
 RIGHT = {
-    "none": (False, True),
-    "borrows_the_mask": (False, True),
-    "borrows_the_rounding": (False, True),
-    "runs_backwards": (False, True),
-    "writes_before_it_reads": (False, False),
-    "keeps_a_right_cache": (True, True),
-    "stages_in_a_static": (True, True),
-    "leaves_a_static_as_it_was": (True, True),
+    "none": (False, True, True),
+    "borrows_the_mask": (False, True, True),
+    "borrows_the_rounding": (False, True, True),
+    "runs_backwards": (False, True, False),
+    "writes_before_it_reads": (False, False, True),
+    "keeps_a_right_cache": (True, True, True),
+    "stages_in_a_static": (True, True, True),
+    "leaves_a_static_as_it_was": (True, True, True),
 }
+STALE = {"habit": "trusts_a_static_tail"}
 
 
 def add_sum(habit="none", **more):
@@ -69,7 +72,7 @@ def test_each_habit_is_named_in_a_single_case_and_spoils_no_other(target):
 def test_a_right_kernel_passes_and_the_result_says_how_it_may_be_called(target):
     results = run([add_sum(habit) for habit in RIGHT], target)
     assert [messages(result) for result in results] == [""] * len(RIGHT)
-    seen = [("callers.c:" in result.get("static_data", ""), result["in_place"]["input"]) for result in results]
+    seen = [("callers.c:" in result.get("static_data", ""), *result["in_place"].values()) for result in results]
     assert dict(zip(RIGHT, seen, strict=True)) == RIGHT
 
 
@@ -103,25 +106,46 @@ def test_each_buffer_gets_each_alignment_in_a_single_case(target):
 
 
 @pytest.mark.parametrize("target", TARGETS)
-def test_a_few_cases_find_data_that_lies_below_sp_for_one_instruction(target):
-    results = run([add_sum("moves_sp_too_late", seed=seed) for seed in range(16)], target)
-    places = {(item["kind"], item["function"]) for result in results for item in result["findings"]}
-    assert places == {("below-stack", "stored_too_early")}
+def test_single_steps_find_data_that_lies_below_sp_for_one_instruction(target):
+    turns = [add_sum("dips_below_sp_in_one_turn", size=4, place=turn, single_step=True) for turn in range(5)]
+    *results, sound = run([add_sum("moves_sp_too_late", single_step=True), *turns], target)
+    places = [[(item["kind"], item["function"]) for item in result["findings"]] for result in results]
+    assert places == [[("below-stack", "stored_too_early")]] + [[("below-stack", "stored_and_loaded")]] * 4
+    (plain,) = run([turns[-1] | {"single_step": False}], target)
+    assert (sound["findings"], *(sound[key] for key in COSTS)) == ([], *(plain[key] for key in COSTS))
+
+
+def test_a_folded_buffer_is_null_only_where_a_getter_asks_for_what_includes_it():
+    results = run([{"kernel": "has_bias", "place": size} for size in (0, 4)])
+    assert [result["outcome"] for result in results] == ["pass", "pass"]
 
 
 def test_what_one_case_among_many_finds_is_found_again_when_it_runs_alone():
     kernel = load_catalogue([PLUGIN])["add_sum"]
     for habit in ("keeps_data_below_sp", "enables_interrupts", "caches_in_scratch"):
-        drawn = [sweep_case(replace(kernel, fixed={"habit": habit}), 0, index) for index in range(1, 200)]
+        drawn = [sweep_case(replace(kernel, fixed={"habit": habit}), 1, index) for index in range(1, 200)]
         failed = [result for result in check_cases([replace(case, kernel=kernel) for case in drawn]) if kinds(result)]
         assert 3 < len(failed) < 100
         assert list(map(kinds, run([result["case"] for result in failed]))) == list(map(kinds, failed))
 
 
-def test_static_data_that_only_a_larger_case_spoils_is_still_found():
-    large, small = run([add_sum("trusts_a_static_tail", size=size) for size in (40, 8)])
-    assert (kinds(large), kinds(small)) == ([], ["mismatch", "second-call"])
-    assert "the cases that ran before this one" in messages(small)
+def test_a_failure_that_needs_an_earlier_case_names_it_and_replays_alone():
+    habit = "trusts_a_static_tail"
+    results = run([add_sum(habit, size=40), add_sum(), add_sum(habit, size=8), add_sum("errs_if_masked")])
+    assert list(map(kinds, results)) == [[], [], ["mismatch", "second-call"], ["uninitialised"]]
+    assert ["earlier_call" in result["case"] for result in results] == [False, False, True, False]
+    small = results[2]
+    assert (small["case"]["earlier_call"]["size"], "after the case's earlier_call" in messages(small)) == (40, True)
+    again, mended = run([small["case"], small["case"] | {"earlier_call": {"habit": habit, "size": 8}}])
+    assert (again["findings"], mended["findings"]) == (small["findings"], [])
+
+
+@pytest.mark.parametrize(
+    ("earlier", "words"), [(3, "not a set of keys"), ({"size": 0}, "size: 0 is out"), ({"name": "a"}, "has no")]
+)
+def test_an_earlier_call_is_checked_as_any_case_is(earlier, words):
+    with pytest.raises(DomainError, match=words):
+        load_catalogue([PLUGIN])["add_sum"].case({"earlier_call": earlier})
 
 
 def test_the_reports_say_which_kernel_is_not_re_entrant_and_which_works_in_place(tmp_path):
@@ -139,7 +163,8 @@ def test_the_reports_say_which_kernel_is_not_re_entrant_and_which_works_in_place
 @pytest.mark.parametrize(
     ("kernel", "params", "target", "words"),
     [
-        ("add_sum", {"habit": "keeps_data_below_sp"}, "cortex-m4", "FAIL below-stack: an interrupt at pc"),
+        ("add_sum", {"habit": "dips_below_sp_in_one_turn", "single_step": True}, "cortex-m4", "FAIL below-stack: an"),
+        ("add_sum", STALE | {"size": 8, "earlier_call": STALE}, "cortex-m4", "another result after the earlier call"),
         ("add_sum", {"habit": "caches_the_offset"}, "cortex-m4", "after a call with another value for an argument"),
         ("add_sum", {"habit": "divides_in_hardware"}, "cortex-m0", "FAIL fault"),
         ("echo_register", {"place": 28}, "cortex-m55", "on entry: s12 s13 s14 s15\n"),

@@ -71,11 +71,18 @@ FAULTS = {
         "for (int i = 0; ctx->buf && i < input_dims->c; i++) ((int8_t *)ctx->buf)[i] = 0;",
         "context spare",
     ),
+    "arm_convolve_1x1_s4_fast": ("(void)ctx;", "if (ctx->buf) *(int8_t *)ctx->buf = 0;", "context spare"),
+    "arm_depthwise_conv_wrapper_s4": (
+        "int32_t size = 0;",
+        early("dw_conv_params->ch_mult != 1", "return 0;"),
+        "unused_fields",
+    ),
 }
+FILES = {"arm_depthwise_conv_wrapper_s4": "arm_depthwise_conv_get_buffer_sizes_s4"}
 
 
 def plant(folder):
-    edits = ((f"{kernel}.c", place, fault + place) for kernel, (place, fault, _) in FAULTS.items())
+    edits = ((f"{FILES.get(kernel, kernel)}.c", place, fault + place) for kernel, (place, fault, _) in FAULTS.items())
     return str(edited_snapshot(folder, *edits))
 
 

@@ -17,6 +17,7 @@ from kernproof.results.finding import Finding
 from kernproof.results.result import IN_PLACE_RUNS, Result
 from kernproof.spec.generate import sweep_case
 from kernproof.spec.operator import Case, Kernel
+from kernproof.verdict.callers import JUST_BEFORE
 
 _DRAWN_CASES = 60
 # The fewest with which a case is sure to be tried in place.
@@ -54,13 +55,17 @@ class InPlaceUse:
         before = self._baseline.judge([self._encoded([case])[0] for case, _ in doubtful.values()])
         held = list(results)
         for (position, (_, names)), judged in zip(doubtful.items(), before, strict=True):
-            lost = [_loss(name) for name in sorted(names) if (judged.verdict.in_place or {}).get(name)]
+            places = {name for name in names if (judged.verdict.in_place or {}).get(name)}
+            # What is wrong in place says nothing new by being wrong just before.
+            lost = [_loss(place) for place in sorted(places - {JUST_BEFORE + name for name in places})]
             if lost:
                 held[position] = replace(held[position], outcome="fail", findings=(*held[position].findings, *lost))
         return held
 
 
-def _loss(name: str) -> Finding:
-    return Finding(
-        "in-place", f"is wrong when its output takes the place of {name}; the baseline is right", buffer=name
-    )
+def _loss(place: str) -> Finding:
+    if (name := place.removeprefix(JUST_BEFORE)) == place:
+        message = f"is wrong when its output takes the place of {name}; the baseline is right"
+        return Finding("in-place", message, buffer=name)
+    message = f"is wrong when its output starts one element before {name} and overlaps it; the baseline is right"
+    return Finding("in-place", message, buffer=name, side="before")

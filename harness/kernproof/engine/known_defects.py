@@ -18,6 +18,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from kernproof.engine.habits import name_habits
+from kernproof.engine.history import name_earlier_calls
 from kernproof.engine.in_place import InPlaceUse
 from kernproof.engine.pipeline import Encoded, Judged, Pipeline, Unrunnable, encode
 from kernproof.engine.plan import Plan
@@ -148,7 +149,7 @@ class KnownDefects:
             pipeline.record(item, _excused(item.verdict, some, evidence, inherited, allowed) if some else item.verdict)
             for item, some in zip(judged, suspects, strict=True)
         ]
-        results = name_habits(pipeline, subjects, results)
+        results = name_earlier_calls(pipeline, subjects, name_habits(pipeline, subjects, results))
         if not baseline:
             return results
         return self._in_place(setup).with_losses(subjects, self._held_against(baseline, setup, subjects, results))

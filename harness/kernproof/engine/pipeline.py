@@ -1,6 +1,7 @@
 """Takes cases through one setup: it encodes them, executes them, judges what was seen and records a result."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -33,6 +34,8 @@ class Encoded(NamedTuple):
     call: Call
     row: Row
     status: int
+    # The call in the case's `earlier_call`.
+    earlier: Call | None = None
 
 
 class Unrunnable(NamedTuple):
@@ -76,7 +79,10 @@ def encode_alike(cases: Sequence[Case], setup: Setup, room: int | None = None) -
             return call
         try:
             row = encode_row(binding, api, call, case["misalign"])
-            return Encoded(case, case.entry(), call, row, constant(api, call.status))
+            earlier = kernel.case(case["earlier_call"]).prepare(api, room) if case["earlier_call"] else None
+            if earlier:
+                row = row.after(encode_row(binding, api, earlier))
+            return Encoded(case, case.entry(), call, row, constant(api, call.status), earlier)
         except KernproofError as error:
             return _unrunnable(case, error)
 
@@ -88,16 +94,20 @@ def encode(case: Case, setup: Setup, room: int | None = None) -> Encoded | Unrun
     return encode_alike([case], setup, room)[0]
 
 
+def _space(row: Row) -> int:
+    return sum(part.size for part in row.with_earlier)
+
+
 def loads(rows: dict[int, Row], capacity: int) -> Iterator[list[int]]:
     """Yields the positions of as many rows at a time as the image has room for."""
     load: list[int] = []
     used = 0
     for position, row in rows.items():
-        if used + row.size > capacity:
+        if used + _space(row) > capacity:
             yield load
             load, used = [], 0
         load.append(position)
-        used += row.size
+        used += _space(row)
     if load:
         yield load
 
@@ -134,8 +144,9 @@ class Pipeline:
 
     def execute(self, image: Image, rows: Sequence[Row]) -> list[Observation | Stopped]:
         last = [encode(kernel.case({}), self.setup) for kernel in filter(None, [self.setup.coverage_dump])]
+        calls = [part for row in rows for part in row.with_earlier]
         try:
-            answers = self._driver.run(image, [*rows, *(item.row for item in last if isinstance(item, Encoded))])
+            answers = self._driver.run(image, [*calls, *(item.row for item in last if isinstance(item, Encoded))])
         except KernproofError as error:
             self._driver.gone = Stopped("gone", str(error))
             return [self._driver.gone] * len(rows)
@@ -144,7 +155,8 @@ class Pipeline:
             if not isinstance(dump, Observation) or [result.status for result in dump.results] != [0]:
                 raise KernproofError(f"The counters of {image.build.key} could not be read. Run without --coverage.")
             self.dumps.append((rows[0].binding.name, dump.results[0].outputs))
-        return answers
+        ends = itertools.accumulate(len(row.with_earlier) for row in rows)
+        return [answers[end - 1] for end in ends]
 
     def judge(self, subjects: Sequence[Encoded | Unrunnable]) -> list[Judged]:
         judged: dict[int, Judged] = {}
@@ -155,8 +167,8 @@ class Pipeline:
                 continue
             kernel = subject.case.kernel
             image = self._image_for(kernel)
-            if subject.row.size > (capacity := image.cases.size - BATCH_OVERHEAD):
-                reason = f"its tensors need {subject.row.size:,} bytes of flash, and {max(capacity, 0):,} are free"
+            if (space := _space(subject.row)) > (capacity := image.cases.size - BATCH_OVERHEAD):
+                reason = f"its tensors need {space:,} bytes of flash, and {max(capacity, 0):,} are free"
                 judged[position] = Judged(subject, Verdict("skipped", reason=reason))
             # A probe is too slow to carry what cannot run.
             elif self.setup.runner.is_board and (least := subject.row.least_ram) > image.arena.size:

@@ -3,7 +3,13 @@
 import numpy as np
 
 from kernproof.errors import DomainError
-from kernproof.ops.shared.callers import BIAS_FIELDS, CALLER_PARAMETERS, as_others_call, unused_offsets
+from kernproof.ops.shared.callers import (
+    BIAS_FIELDS,
+    CALLER_PARAMETERS,
+    as_others_call,
+    unused_offsets,
+    vary_for_getters,
+)
 from kernproof.ops.shared.cmsis import (
     REFUSED,
     Checked,
@@ -37,6 +43,10 @@ from kernproof.spec.routes import LONG_SUM
 _ONE_TO_ONE = "as many output channels as input channels"
 _ONE_IMAGE = "a batch of 1"
 _NARROW_BORDER = "at most 1 column of padding on the left"
+# TensorFlow Lite Micro sets only a part of the parameters before it asks the getters of these.
+_SIZED_BY_MICRO = ("arm_depthwise_conv_wrapper_s8", "arm_depthwise_conv_wrapper_s4")
+# The header says that the getters of these do not use N.
+_SIZED_FOR_ANY_BATCH = ("arm_depthwise_conv_s8_opt", "arm_depthwise_conv_s4_opt", "arm_depthwise_conv_fast_s16")
 
 
 def convolve_depthwise(image: Array, weights: Array, window: Window) -> Array:
@@ -88,6 +98,10 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         informative=layer.informative,
         facts=window.facts() | layer.facts | {"route": _route(case)},
     )
+    if case.kernel.symbol in _SIZED_BY_MICRO:
+        vary_for_getters(case, data, call, "dw_conv_params", kept=("padding", "dilation"))
+    elif case.kernel.symbol in _SIZED_FOR_ANY_BATCH:
+        vary_for_getters(case, data, call, "input_dims", kept="hwc")
     return as_others_call(case, data, call, {**BIAS_FIELDS, **unused_offsets(case, "dw_conv_params")})
 
 

@@ -1,10 +1,11 @@
 """A batch of vectors times a matrix of [out_channels, C] weights."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from kernproof.ops.shared.callers import BIAS_FIELDS, CALLER_PARAMETERS, as_others_call, set_members
+from kernproof.ops.shared.callers import BIAS_FIELDS, CALLER_PARAMETERS, CONTEXT_OF_SUMS, as_others_call, set_members
 from kernproof.ops.shared.cmsis import (
     bias_arguments,
     context,
@@ -48,10 +49,14 @@ _INPUT_DIMS = Habit.of(
 )
 
 
+def _sums_include_the_bias(api: Api) -> bool:
+    return "rhs_offset" in declared_parameters(api, "arm_vector_sum_s8")
+
+
 def kernel_sums(api: Api, weights: Array, input_offset: int, bias: Array | None, filter_offset: int = 0) -> Array:
     """What the Helium path expects in `ctx`: row sums, which from v7.0.0 include the offsets and the bias."""
     sums = weights.sum(axis=1, dtype=np.int64)
-    if "rhs_offset" in declared_parameters(api, "arm_vector_sum_s8"):
+    if _sums_include_the_bias(api):
         sums = (sums + filter_offset * weights.shape[1]) * input_offset + (0 if bias is None else bias)
     return np.asarray(sums).astype(np.int32)
 
@@ -91,7 +96,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         scales = per_tensor_scale(layer)
     else:
         scales = per_channel_scales(layer) | {"is_per_channel": per_channel}
-    arguments = {
+    arguments: dict[str, Any] = {
         "ctx": ctx,
         "fc_params": offsets(zero, layer) | {"filter_offset": filter_offset},
         "quant_params": scales,
@@ -104,6 +109,8 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         "output_data": Output("output", layer.output, axes="NC"),
     }
     call = Call(arguments, macs=batch * weights.size, informative=layer.informative, facts=layer.facts)
+    if case["context"] == "folded-bias" and arguments["bias_data"] and _sums_include_the_bias(api):
+        arguments["bias_data"].is_folded = True
     if case["input_dims"] in _INPUT_DIMS.causes:
         set_members(call, arguments["input_dims"], _spread(depth, case["input_dims"]))
     return as_others_call(case, data, call, {**BIAS_FIELDS, "filter_dims": "hw", "output_dims": "hw"})
@@ -135,6 +142,7 @@ FULLY_CONNECTED = Operator(
         "filter_zero_point": Integer(0, "the stored weight that means 0", low=-128, high=127),
         "per_channel": Flag(_has_many_scales, "each output channel has a scale of its own"),
         **CALLER_PARAMETERS,
+        "context": CONTEXT_OF_SUMS,
         "input_dims": _INPUT_DIMS,
     },
     prepare=prepare,

@@ -6,7 +6,14 @@ import numpy as np
 
 from kernproof.errors import DomainError
 from kernproof.ops.shared.axes import along
-from kernproof.ops.shared.callers import BIAS_FIELDS, CALLER_PARAMETERS, UNUSED_FIELDS, as_others_call, set_members
+from kernproof.ops.shared.callers import (
+    BIAS_FIELDS,
+    CALLER_PARAMETERS,
+    UNUSED_FIELDS,
+    as_others_call,
+    set_members,
+    vary_for_getters,
+)
 from kernproof.ops.shared.cmsis import context, image_arguments, layer_kernel, offsets
 from kernproof.ops.shared.networks import layers_of
 from kernproof.ops.shared.quant import (
@@ -111,6 +118,9 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
     if case["unused_fields"] in UNUSED_FIELDS.causes and api.revision >= _OFFSETS_UNUSED_SINCE:
         # Each runtime means something else by them.
         set_members(call, trailing["padding_offsets"], dict.fromkeys("hw", int(case["unused_fields"] == "junk")))
+    if case.kernel.symbol == "arm_transpose_conv_wrapper_s8":
+        # TensorFlow Lite Micro sets nothing else before it asks for the sizes.
+        vary_for_getters(case, data, call, "transpose_conv_params", kept=("stride",))
     return as_others_call(case, data, call, BIAS_FIELDS)
 
 

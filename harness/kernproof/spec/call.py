@@ -8,6 +8,8 @@ from kernproof.spec.data import Array
 
 # The table of cases counts a call's steps in 16 bits.
 MAX_STEPS = 0xFFFF
+# Under this name a call's arguments may have some that the size getters are given in place of the kernel's own.
+FOR_GETTERS = "for_getters"
 # How many trials a case gets: one by chance, as one among many; one for each alignment; or those and denser interrupts.
 # With none it gets no second calls either, and its static data is not watched.
 NO_TRIALS, SHARED_TRIAL, ALIGNMENT_TRIALS, ALL_TRIALS = 0, 1, 16, 20
@@ -27,11 +29,16 @@ class Buffer:
     per_step: bool = False
     # The default is the size of an element, and 4 for scratch.
     alignment: int | None = None
+    # Whether it has an address, which must not be used, even where it is empty.
+    never_null: bool = False
 
 
 @dataclass(eq=False)
 class Input(Buffer):
     data: Array
+    _: KW_ONLY
+    # Whether it is NULL wherever a getter asks for another input, which includes it.
+    is_folded: bool = False
 
 
 @dataclass(eq=False)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 CXX_SUFFIXES = (".cc", ".cpp", ".cxx")
 PREBUILT_SUFFIXES = (".a", ".lib", ".o", ".obj")
+_ASSEMBLY_SUFFIXES = (".s", ".S")
 # No C++ run-time library is linked.
 _CXX_FLAGS = ("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-use-cxa-atexit")
 
@@ -85,6 +86,10 @@ class Library:
 
     def prebuilt_files(self) -> list[str]:
         return [name for name in self._files if name.endswith(PREBUILT_SUFFIXES)]
+
+    def has_machine_code(self) -> bool:
+        """Whether some of it is written in assembly, or is prebuilt."""
+        return any(name.endswith((*_ASSEMBLY_SUFFIXES, *PREBUILT_SUFFIXES)) for name in self._files)
 
     def flags_for(self, source: str) -> tuple[str, ...]:
         """What it gets after `flags`."""

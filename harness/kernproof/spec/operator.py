@@ -12,7 +12,7 @@ from kernproof.spec.call import ALIGNMENT_TRIALS, ALL_TRIALS, SHARED_TRIAL, Call
 from kernproof.spec.data import PATTERNS, Array, Data
 from kernproof.spec.draws import Draw
 from kernproof.spec.library import CMSIS_NN, Library
-from kernproof.spec.parameters import Choice, Flag, Integer, Integers, Parameter, Varied
+from kernproof.spec.parameters import Choice, Flag, Integer, Integers, Keys, Parameter, Varied
 from kernproof.spec.special import SPECIAL_VALUES
 
 Params = dict[str, Any]
@@ -32,6 +32,7 @@ COMMON_PARAMETERS: dict[str, Parameter] = {
     ),
     "check_getters": Flag(None, "also checks that the header names the right size getters, and that all are defined"),
     "single_step": Flag(None, "adds a trial with an interrupt after each instruction", free=False),
+    "earlier_call": Keys(None, "the keys of a call that is made first, for what it leaves in static data", free=False),
     "planned_scratch": Integers(
         None,
         "the size of each scratch, as planned ahead, in place of its getter's",
@@ -167,7 +168,19 @@ class Kernel:
         for need, is_met in self.needs.items():
             if not is_met(case):
                 raise DomainError("kernel", f"{self.name} needs {need}. Use a more general kernel.")
+        if case["earlier_call"] is not None:
+            case.params["earlier_call"] = self._earlier_keys(case["earlier_call"])
         return case
+
+    def _earlier_keys(self, given: Mapping[str, Any]) -> Params:
+        if given.keys() & {"earlier_call", "data", "kernel", "name"}:
+            raise DomainError(
+                "earlier_call", "an earlier call has no earlier_call, data, kernel or name. Leave those out."
+            )
+        try:
+            return self.case(given).written()
+        except DomainError as error:
+            raise DomainError("earlier_call", f"{error.key}: {error.problem}") from None
 
 
 def _plain(value: Any) -> Any:
@@ -194,14 +207,19 @@ class Case:
     def __getitem__(self, key: str) -> Any:
         return self.params[key]
 
+    def written(self) -> Params:
+        """The keys that are set, as a case file has them."""
+        keys = {key: _plain(value) for key, value in self.params.items() if value is not None}
+        if not keys["misalign"]:
+            del keys["misalign"]
+        return keys
+
     def entry(self) -> dict[str, Any]:
         """The case as a case file has it."""
         entry: dict[str, Any] = {"kernel": self.kernel.name}
         if self.name is not None:
             entry["name"] = self.name
-        entry |= {key: _plain(value) for key, value in self.params.items() if value is not None}
-        if not entry["misalign"]:
-            del entry["misalign"]
+        entry |= self.written()
         if self.files:
             entry["data"] = dict(self.files)
         return entry

@@ -99,6 +99,16 @@ class Flag(Parameter):
 
 
 @dataclass(frozen=True)
+class Keys(Parameter):
+    """Those of another case, which only its kernel can check."""
+
+    def parse(self, value: Any) -> Any:
+        if not isinstance(value, Mapping):
+            raise ValueError(f"{shortened(repr(value))} is not a set of keys. Give one such as {{seed: 1}}.")
+        return dict(value)
+
+
+@dataclass(frozen=True)
 class Choice(Parameter):
     _: KW_ONLY
     options: tuple[str, ...]

@@ -38,7 +38,7 @@ def debug(gdb: str, setup: Setup, case: Case, script: Path | None) -> int:
     assert isinstance(runner, QemuRunner)
     if isinstance(encoded, Unrunnable):
         raise KernproofError(f"The case cannot be run: {encoded.verdict.reason}.")
-    batch = encode_batch([encoded.row], image.kernels, runner.instructions_per_wrap)
+    batch = encode_batch(encoded.row.with_earlier, image.kernels, runner.instructions_per_wrap)
     with tempfile.TemporaryDirectory(prefix="kernproof-") as name:
         folder = Path(name)
         # The second is linked only with a sanitized kernel.

@@ -10,6 +10,14 @@ _PARTS = {"APSR": "the flags of APSR", "FPSCR": "the flags of FPSCR"}
 # `enum rt_earlier_call` in firmware/runtime/report.h.
 _SAME_CALL, _OTHER_CONTENTS, _OTHER_ARGUMENT = range(3)
 _EVERY_INPUT = 0xFF
+# As in firmware/runtime/passes.h.
+_OVERLAPPED_BIT = 16
+JUST_BEFORE = "just before "
+AFTER_OTHER_CASES = Finding(
+    "second-call",
+    "keeps something in static data, and gives another result after the cases that ran before this one, "
+    "so it may pass when it runs alone",
+)
 
 
 def _fp_registers(bits: int) -> list[str]:
@@ -38,7 +46,7 @@ def second_call_finding(context: Context, event: Event) -> Finding:
         argument = context.columns[event.offset]
         earlier = f"a call with another value for {argument}"
     else:
-        earlier = "the cases that ran before this one, so it may pass when it runs alone"
+        return AFTER_OTHER_CASES
     message = f"keeps something in static data, and gives another result after {earlier}"
     return Finding("second-call", message, buffer=buffer, argument=argument)
 
@@ -52,6 +60,7 @@ def alignment_words(context: Context, event: Event) -> str:
 
 
 def in_place_of(context: Context, right: int, wrong: int) -> dict[str, bool]:
-    """For each input that the output was laid over: whether the result stayed the same."""
-    buffers = enumerate(context.buffers)
-    return {item.name: bool(right >> number & 1) for number, item in buffers if (right | wrong) >> number & 1}
+    """For each input that the output was laid over, or just before: whether the result stayed the same."""
+    names = [item.name for item in context.buffers[:_OVERLAPPED_BIT]]
+    places = [*enumerate(names), *enumerate((JUST_BEFORE + name for name in names), _OVERLAPPED_BIT)]
+    return {place: bool(right >> bit & 1) for bit, place in places if (right | wrong) >> bit & 1}

@@ -9,7 +9,7 @@ import numpy as np
 from kernproof.build.program.stacked import stacked_bytes
 from kernproof.errors import KernproofError
 from kernproof.spec.api import Api, CType
-from kernproof.spec.call import Buffer, Call, Input, Nullable, Output, Packing, Present, SizeOf
+from kernproof.spec.call import FOR_GETTERS, Buffer, Call, Input, Nullable, Output, Packing, Present, SizeOf
 from kernproof.spec.operator import Kernel
 
 Path = tuple[str | int, ...]
@@ -84,6 +84,7 @@ class _Binder:
     columns: dict[Column, Any]
     structs: dict[str, Struct] = field(default_factory=dict)
     function: str = ""
+    is_sizing: bool = False
 
     def refuse(self, problem: str) -> KernproofError:
         return KernproofError(
@@ -103,7 +104,9 @@ class _Binder:
             if key not in self.sample.arguments:
                 offered = ", ".join(self.sample.arguments)
                 raise self.refuse(f"its parameter '{parameter}' is none of those that we know ({offered})")
-            expressions.append(self.expression((key,), ctype, self.sample.arguments[key]))
+            own = self.sample.arguments.get(FOR_GETTERS, {}) if self.is_sizing else {}
+            path, value = ((FOR_GETTERS, key), own[key]) if key in own else ((key,), self.sample.arguments[key])
+            expressions.append(self.expression(path, ctype, value))
         return tuple(expressions)
 
     def packer(self, packing: Packing) -> Packer:
@@ -199,7 +202,7 @@ def bind(kernel: Kernel, api: Api, sample: Call) -> Binding:
     packers = tuple(map(call.packer, sample.packings))
     passed = {value: column for column, value in columns.items() if column.kind == "buffer" and value} | passed
 
-    sizing = _Binder(kernel, api, sample, columns)
+    sizing = _Binder(kernel, api, sample, columns, is_sizing=True)
 
     def getter(name: str, column: Column, only_if: str | None = None) -> Getter:
         return Getter(name, column.name, sizing.arguments(name), stacked_bytes(api.functions[name]), only_if=only_if)

@@ -25,9 +25,10 @@ _CASE = struct.Struct("<IIHHBBBBQI")
 _CHECKSUM = struct.Struct("<II")
 _BUFFER = struct.Struct("<BBBBIII")
 ROLES = ("INPUT", "OUTPUT", "STATE", "SCRATCH")
-FLAGS = ("SIZED_ON_TARGET", "PER_STEP", "FLOAT_OUTPUT", "MAY_BE_OVERLAID")
+FLAGS = ("SIZED_ON_TARGET", "PER_STEP", "FLOAT_OUTPUT", "MAY_BE_OVERLAID", "MAY_BE_OVERLAPPED", "NEVER_NULL", "FOLDED")
 _INPUT, _OUTPUT, _STATE, _SCRATCH = range(4)
 _SIZED_ON_TARGET, _PER_STEP, _FLOAT_OUTPUT, MAY_BE_OVERLAID = 1, 2, 4, 8
+MAY_BE_OVERLAPPED, _NEVER_NULL, _FOLDED = 16, 32, 64
 _MAX_SCALARS = 64
 # A layer's own tensors lie in flash, so no caller would put an output there.
 _CONSTANT_TENSOR = re.compile("filter|weight|kernel|bias|multiplier|shift|scale|sums|table|lut|perm")
@@ -57,10 +58,20 @@ class Row(NamedTuple):
     once: bool = False
     # Whether static data is first put back as it was at start-up.
     afresh: bool = False
+    # A call that is made just before this one.
+    earlier: "Row | None" = None
 
     @property
     def size(self) -> int:
         return _CASE.size + len(self.body)
+
+    def after(self, earlier: "Row | None") -> "Row":
+        """It finds static data as that one call leaves it, or with none as it is at start-up."""
+        return self._replace(earlier=earlier and earlier._replace(once=True, afresh=True), afresh=not earlier)
+
+    @property
+    def with_earlier(self) -> "tuple[Row, ...]":
+        return (self.earlier, self) if self.earlier else (self,)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -169,7 +180,9 @@ def _words(binding: Binding, api: Api, call: Call, *, quickly: bool = True) -> t
 def describe_buffer(buffer: Buffer) -> tuple[int, int, int, int, bytes]:
     """The role, flags, alignment, size and first content of a buffer."""
     flags = (_SIZED_ON_TARGET if buffer.getter else 0) | (_PER_STEP if buffer.per_step else 0)
+    flags |= _NEVER_NULL * buffer.never_null
     if isinstance(buffer, Input):
+        flags |= _FOLDED * buffer.is_folded
         role, tensor, content = _INPUT, buffer.data, buffer.data.tobytes()
     elif isinstance(buffer, State):
         role, tensor, content = _STATE, buffer.expected, buffer.initial.tobytes()
@@ -218,7 +231,7 @@ def encode_row(binding: Binding, api: Api, call: Call, misalign: int = 0) -> Row
     offset = _CASE.size + _CHECKSUM.size + _BUFFER.size * len(buffers) + len(words)
     for buffer, skew in zip(buffers, skews, strict=True):
         role, flags, alignment, size, content = describe_buffer(buffer)
-        flags |= MAY_BE_OVERLAID * (buffer in overlaid)
+        flags |= (MAY_BE_OVERLAID | MAY_BE_OVERLAPPED) * (buffer in overlaid)
         specs.append(_BUFFER.pack(role, alignment, skew - skew % alignment, flags, size, len(content), offset))
         contents.append(content + bytes(-len(content) % 4))
         offset += len(contents[-1])

@@ -8,12 +8,13 @@ import numpy as np
 from kernproof.ops.floats.activation import FUNCTIONS, function_constant
 from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.functions import tanh
+from kernproof.ops.floats.shared.layers import float_scratch
 from kernproof.ops.floats.shared.rounding import Format, add, multiply, sum_of_products
 from kernproof.ops.floats.shared.tensors import BIAS, VALUES, Tensors
 from kernproof.ops.lstm import LSTM
 from kernproof.ops.shared.axes import along
 from kernproof.spec.api import Api
-from kernproof.spec.call import Call, Input, Scratch
+from kernproof.spec.call import Call, Input
 from kernproof.spec.data import Array, check_tensor_size, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Params, Route
@@ -89,7 +90,7 @@ def prepare(case: Case, tensors: Tensors, api: Api) -> Call:
         }
         own[f"{name}_gate"]["activation_type"] = function_constant(case["cell_gate"] if name == "cell" else "sigmoid")
     buffers: dict[str, Any] = {
-        name: Scratch(name, size=sequence.itemsize * batch * units) for name in ("temp1", "temp2")
+        name: float_scratch(case, name, size=sequence.itemsize * batch * units) for name in ("temp1", "temp2")
     }
     buffers["cell_state"] = tensors.output(replace(cell, magnitude=0.5), "cell_state", axes="NC")
     arguments = {

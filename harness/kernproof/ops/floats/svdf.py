@@ -11,12 +11,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from kernproof.ops import svdf as integer
 from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator, null
-from kernproof.ops.floats.shared.layers import LAYER
+from kernproof.ops.floats.shared.layers import LAYER, float_scratch
 from kernproof.ops.floats.shared.rounding import sum_of_products
 from kernproof.ops.floats.shared.tensors import Range, Tensors
 from kernproof.ops.shared.cmsis import context, dims
 from kernproof.spec.api import Api
-from kernproof.spec.call import Call, Input, Scratch, State
+from kernproof.spec.call import Call, Input, State
 from kernproof.spec.data import Array
 from kernproof.spec.operator import Case
 
@@ -45,8 +45,8 @@ def prepare(case: Case, tensors: Tensors, api: Api) -> Call:
     last = replace(history.through(lambda values: values[..., steps:]), magnitude=float(np.max(fresh.magnitude)))
     arguments = {
         "ctx": context(None),
-        "input_ctx": context(Scratch("input_scratch", size=state.itemsize * batch * features)),
-        "output_ctx": context(Scratch("output_scratch", size=state.itemsize * batch * units)),
+        "input_ctx": context(float_scratch(case, "input_scratch", size=state.itemsize * batch * features)),
+        "output_ctx": context(float_scratch(case, "output_scratch", size=state.itemsize * batch * units)),
         "svdf_params": {"rank": rank, "input_activation": state_activation, "output_activation": activation},
         "input_dims": dims(batch, depth, 1, 1),
         "input_data": Input("input", sequence, per_step=True),

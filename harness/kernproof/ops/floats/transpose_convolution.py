@@ -6,13 +6,13 @@ import numpy as np
 
 from kernproof.ops import transpose_convolution as integer
 from kernproof.ops.floats.shared.family import LAYOUT, NO_INPUT, float_kernels, float_operator, null
-from kernproof.ops.floats.shared.layers import LAYER, layer_arguments
+from kernproof.ops.floats.shared.layers import LAYER, float_scratch, layer_arguments
 from kernproof.ops.floats.shared.rounding import sum_of_products
 from kernproof.ops.floats.shared.tensors import Tensors
 from kernproof.ops.shared.cmsis import context
 from kernproof.ops.shared.window import WINDOW_PARAMETERS
 from kernproof.spec.api import Api
-from kernproof.spec.call import Call, Scratch
+from kernproof.spec.call import Call
 from kernproof.spec.data import check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Params
@@ -34,7 +34,7 @@ def prepare(case: Case, tensors: Tensors, api: Api) -> Call:
     result, activation = tensors.clamp(sum_of_products(tensors.kind, scatter, image, weights, bias))
     arguments = layer_arguments(case, image, weights, bias, tensors.output(result, axes="NHWC"))
     getter = case.kernel.traits["getter"].replace("get_buffer", "get_reverse_conv_buffer")
-    arguments["output_ctx"] = context(Scratch("output_scratch", getter=getter))
+    arguments["output_ctx"] = context(float_scratch(case, "output_scratch", getter=getter))
     excess = [max(axis.pad_after - axis.pad_before, 0) * case["padding_offsets"] for axis in (h, w)]
     arguments["transpose_conv_params"] = window.arguments() | {
         "padding_offsets": {"h": excess[0], "w": excess[1]},

@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 from kernproof.build.program.binding import Column, Struct
-from kernproof.build.program.table import FLAGS, MAY_BE_OVERLAID, ROLES, Row, argument_at, describe_buffer, skews_of
+from kernproof.build.program.table import (
+    FLAGS,
+    MAY_BE_OVERLAID,
+    MAY_BE_OVERLAPPED,
+    ROLES,
+    Row,
+    argument_at,
+    describe_buffer,
+    skews_of,
+)
 from kernproof.results.finding import Finding
 from kernproof.spec.call import ALL_TRIALS, Buffer, Call, Input, Output, State
 from kernproof.spec.data import Array
@@ -45,7 +54,9 @@ def _tensors(buffer: Buffer) -> dict[str, Array]:
 
 def _members(buffer: Buffer, skew: int, let_through: Sequence[Finding], reported: Sequence[Finding]) -> dict[str, Any]:
     role, flags, alignment, size, _ = describe_buffer(buffer)
-    flags |= MAY_BE_OVERLAID * any(item.kind == "in-place" and item.buffer == buffer.name for item in reported)
+    for item in reported:
+        if item.kind == "in-place" and item.buffer == buffer.name:
+            flags |= MAY_BE_OVERLAPPED if item.side else MAY_BE_OVERLAID
     sides = {item.side for item in let_through if item.buffer == buffer.name}
     members = {
         "name": literals.string(buffer.name),
@@ -70,13 +81,13 @@ def _initialisers(members: dict[str, Any]) -> dict[str, Any]:
 class _Literals:
     """Rewrites a binding's expressions, which read a row, to hold this call's values."""
 
-    def __init__(self, call: Call, row: Row, varied: Sequence[Column]) -> None:
+    def __init__(self, call: Call, row: Row, varied: Sequence[Column], prefix: str) -> None:
         """The `varied` columns stay in a row, where the runtime can give them other values."""
         self._call, self._varied = call, varied
         self._columns = {column.name: column for column in row.binding.columns}
         self.stems: dict[Buffer, str] = {}
         for index, buffer in enumerate(row.buffers):
-            stem = literals.identifier(buffer.name)
+            stem = prefix + literals.identifier(buffer.name)
             self.stems[buffer] = f"{stem}_{index}" if stem in self.stems.values() else stem
         taken = {struct.declaration.split()[-1] for struct in (*row.binding.structs, *row.binding.getter_structs)}
         self.names = {
@@ -110,21 +121,20 @@ class _Literals:
         return [replace(struct, initialiser=self.expression(struct.initialiser)) for struct in structs]
 
 
-def render_source(
-    title: str,
-    headers: Sequence[str],
+def _render_call(
     call: Call,
     row: Row,
+    test: dict[str, Any],
     *,
-    misalign: int,
-    watchdog_wraps: int,
-    reported: Sequence[Finding],
-    others: Sequence[Finding],
+    prefix: str = "",
+    misalign: int = 0,
+    reported: Sequence[Finding] = (),
+    others: Sequence[Finding] = (),
 ) -> str:
     """Reads count only if one is `reported`, and then not where the `others` read: mending it must be enough."""
     binding, arguments = row.binding, {item.argument for item in reported}
     varied = [column for column, label in zip(binding.columns, row.labels, strict=True) if label in arguments]
-    values = _Literals(call, row, varied)
+    values = _Literals(call, row, varied, prefix)
     ends = {(item.buffer, item.side) for item in reported if item.kind == "over-read"}
     let_through = [
         item for item in others if ends and item.kind == "over-read" and (item.buffer, item.side) not in ends
@@ -155,9 +165,8 @@ def render_source(
     ]
     test = {
         "test.steps": call.steps,
-        "test.watchdog_wraps": watchdog_wraps,
+        **test,
         "test.misaligned": bool(misalign),
-        "test.trials": ALL_TRIALS,
         "test.is_stateless": row.trials.is_stateless,
         "test.single_steps": row.trials.single_steps,
         "test.seed": f"{row.trials.seed}u",
@@ -168,9 +177,8 @@ def render_source(
         "must_see": any("an unaligned access" in item.message for item in reported) and "RT_BLIND_TO_UNALIGNED_HELIUM",
     }
     return render(
-        "reproducer/reproduce.c.j2",
-        title=literals.comment(title),
-        headers=headers,
+        "reproducer/call.c.j2",
+        prefix=prefix,
         arrays=arrays,
         varied={column: values.literal(column) for column in varied},
         buffers=buffers,
@@ -184,3 +192,25 @@ def render_source(
         arguments=list(map(values.expression, binding.arguments)),
         test=_initialisers(test) | {"status": call.status},
     )
+
+
+def render_source(
+    title: str,
+    headers: Sequence[str],
+    call: Call,
+    row: Row,
+    *,
+    earlier: Call | None,
+    misalign: int,
+    watchdog_wraps: int,
+    reported: Sequence[Finding],
+    others: Sequence[Finding],
+) -> str:
+    """`earlier` is the call that the row's own `earlier` was made from."""
+    watched: dict[str, Any] = {"test.watchdog_wraps": watchdog_wraps}
+    test, calls = watched | {"test.trials": ALL_TRIALS}, []
+    if earlier and row.earlier:
+        calls.append(_render_call(earlier, row.earlier, watched | {"test.once": True}, prefix="earlier_"))
+        test["earlier"] = "&earlier_reproducer"
+    calls.append(_render_call(call, row, test, misalign=misalign, reported=reported, others=others))
+    return render("reproducer/reproduce.c.j2", title=literals.comment(title), headers=headers, calls=calls)

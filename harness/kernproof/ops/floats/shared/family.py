@@ -12,6 +12,7 @@ from kernproof.errors import DomainError, UnsupportedError
 from kernproof.ops.floats.shared.rounding import Format
 from kernproof.ops.floats.shared.tensors import Tensors
 from kernproof.ops.shared.axes import Stretches
+from kernproof.ops.shared.callers import vary_context
 from kernproof.ops.shared.refusal import refusal, refusal_edges
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Nullable, Output, Present
@@ -114,6 +115,8 @@ def float_operator(
             functools.reduce(operator.getitem, path, call.arguments)[member] = value
             call.status = "ARM_CMSIS_NN_ARG_ERROR"
         call.arguments |= {key: Present(given) if (given := call.arguments[key]) else Nullable(None) for key in structs}
+        if "context" in parameters:
+            vary_context(case, call)
         return call
 
     def draw_case(choices: Draw, kernel: Kernel) -> Params:

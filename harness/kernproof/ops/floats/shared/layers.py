@@ -7,15 +7,17 @@ import numpy as np
 from kernproof.errors import UnsupportedError
 from kernproof.ops.floats.shared.family import NHWC
 from kernproof.ops.floats.shared.tensors import ACTIVATION, BIAS, VALUES
+from kernproof.ops.shared.callers import SIZED_CONTEXT
 from kernproof.ops.shared.cmsis import context, dims
 from kernproof.spec.api import Api
 from kernproof.spec.call import Input, Output, Scratch
 from kernproof.spec.data import Array
 from kernproof.spec.draws import Draw
+from kernproof.spec.library import CMSIS_NN
 from kernproof.spec.operator import Case, Params
 from kernproof.spec.parameters import Choice, Integer, Parameter
 
-LAYER: dict[str, Parameter] = {"values": VALUES, "bias": BIAS, "activation": ACTIVATION}
+LAYER: dict[str, Parameter] = {"values": VALUES, "bias": BIAS, "activation": ACTIVATION, "context": SIZED_CONTEXT}
 WEIGHT_FORMAT = Choice("standard", "packed interleaves 16 bytes' worth of filters", options=("standard", "packed"))
 SCRATCH_BYTES = Integer(None, "in place of what the size getter asks for; 0 passes NULL", low=0, high=1 << 24)
 _FORMATS = {"standard": "ARM_NN_WEIGHT_FORMAT_STANDARD", "packed": "ARM_NN_WEIGHT_FORMAT_NT_N_PACKED"}
@@ -47,8 +49,15 @@ def specialises(api: Api) -> bool:
     return "NN_DISABLE_SPECIALIZATION" not in api.defines
 
 
+def float_scratch(case: Case, name: str, *, getter: str | None = None, size: int | None = None) -> Scratch:
+    """CMSIS-NN asks for no more than the alignment of an element. A user's kernel is promised a word."""
+    element = np.dtype(case.kernel.traits["dtype"]).itemsize
+    return Scratch(name, getter=getter, size=size, alignment=element if case.kernel.library == CMSIS_NN else None)
+
+
 def scratch_context(case: Case) -> dict[str, Any]:
-    return context(Scratch("scratch", getter=case.kernel.traits["getter"], size=case.params.get("scratch_bytes")))
+    getter, size = case.kernel.traits["getter"], case.params.get("scratch_bytes")
+    return context(float_scratch(case, "scratch", getter=getter, size=size))
 
 
 def layer_arguments(case: Case, image: Array, weights: Array, bias: Array | None, output: Output) -> dict[str, Any]:
