@@ -111,6 +111,7 @@ def test_every_layer_is_checked_where_the_library_has_float_kernels(tmp_path):
     assert done.returncode == 0
     results = read_results(tmp_path / "out")["results"]
     assert {(result["layer"], result["outcome"]) for result in results} == {(n, "pass") for n in range(len(layers))}
+    assert {result["layer"] for result in results if "every size" in result["case"]["name"]} == set(range(len(layers)))
 
     done = kernproof("model", "m.tflite", "--target", "cortex-m4", "--out", "out", cwd=tmp_path)
     assert done.returncode == 2

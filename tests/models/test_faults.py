@@ -232,12 +232,14 @@ def test_a_real_run_overrides_the_table_but_for_what_it_can_miss():
     layers = faulty(Layers())
     walk, _ = walked([layers[name] for name in ("lacks-operator", "sums-overflow", "depthwise-scratch-by-luck")])
     seen = RuntimeFaults(fault_table("tflite"), walk, Settings()).outlook("mve", V7, (), is_dated=True)
-    left = seen.beside_a_real_run()
+    left = seen.beside_a_real_run({0, 1, 2})
     assert [[met.layer.index for met in some] for some in (seen.failures, left.failures, left.warnings)] == [
         [0, 1, 2],
         [1],
         [2],
     ]
+    # The run says nothing of a layer that it could not judge.
+    assert [met.layer.index for met in seen.beside_a_real_run({1, 2}).failures] == [0, 1]
 
 
 def test_either_remedy_for_a_streaming_lstm_clears_its_fault():

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from kernproof.inputs.models.worst.layers import weighted_sums
+from kernproof.inputs.models.walk import Invocation
+from kernproof.inputs.models.worst import extremes
+from kernproof.inputs.models.worst.layers import varying
 from kernproof.inputs.models.worst.spread import is_spread
 from kernproof.ops.shared.quant import Requantiser
 from support.model_runs import M4, SNAPSHOT, failures, walked
@@ -22,49 +24,71 @@ def facts(layers, name, **more):
 
 
 def weighted(make):
-    x = make.tensor((1, 7, 9, 4))
-    return [
-        make.conv(x),
-        make.conv(x, channels=6, groups=2, padding=VALID, dilation=(2, 1)),
-        make.conv(x, channels=8, depthwise=True),
-        make.conv(make.tensor((1, 4, 4, 3), "int16"), padding=VALID),
-        make.dense(make.tensor((2, 30)), axis=0),
-        make.dense(make.tensor((1, 3, 8)), keep=True),
-        make.matmul(make.tensor((2, 4, 5)), constant(make.values((5, 6), "int8"), 0.1, zero_point=3), (2, 4, 6)),
-    ]
+    """Models whose last layer has weights."""
+    x, matrix = make.tensor((1, 7, 9, 4)), lambda *shape: constant(make.values(shape, "int8"), 0.1, zero_point=3)
+    padded = moved("PAD", x, (1, 11, 13, 4), [[0, 0], [2, 2], [2, 2], [0, 0]])
+    return {
+        "convolution": [make.conv(x)],
+        "groups": [make.conv(x, channels=6, groups=2, padding=VALID, dilation=(2, 1))],
+        "depthwise": [make.conv(x, channels=8, depthwise=True)],
+        "int16": [make.conv(make.tensor((1, 4, 4, 3), "int16"), padding=VALID)],
+        "all windows padded": [make.conv(make.tensor((1, 2, 2, 3)), taps=(3, 3), stride=(1, 1))],
+        "behind a PAD": [padded, make.conv(padded.outputs[0], padding=VALID)],
+        "transpose": [make.transpose_conv(make.tensor((1, 5, 6, 3)), (10, 6), SAME)],
+        "dense": [make.dense(make.tensor((2, 30)), axis=0)],
+        "wide dense": [make.dense(make.tensor((1, 700)), units=60)],
+        "pointwise dense": [make.dense(make.tensor((1, 3, 8)), keep=True)],
+        "matmul": [make.matmul(make.tensor((2, 4, 5)), matrix(5, 6), (2, 4, 6))],
+        "matmul, adjoint": [make.matmul(make.tensor((2, 5, 4)), matrix(5, 6), (2, 4, 6), adjX=True)],
+        "matmul, several matrices": [make.matmul(make.tensor((1, 4, 5)), matrix(3, 5, 6), (3, 4, 6))],
+        "matmul, constant left": [make.matmul(matrix(2, 4, 5), make.tensor((2, 5, 3)), (2, 4, 3))],
+    }
 
 
-@pytest.mark.parametrize("row", range(len(weighted(Layers()))))
-def test_every_channels_sum_is_taken_to_both_of_its_bounds(row, monkeypatch):
-    layer = weighted(Layers())[row]
+@pytest.mark.parametrize("name", weighted(Layers()))
+def test_every_channels_sum_is_taken_to_its_greatest_and_its_least(name, monkeypatch):
+    layers = weighted(Layers())[name]
     # With so fine a scale every channel saturates, and none is skipped.
-    layer.outputs[0].scale /= 8
-    walk, uses = worst_uses([layer])
+    layers[-1].outputs[0].scale /= 16
+    walk, uses = worst_uses(layers)
     seen, scale = [], Requantiser.__call__
 
     def noting(self, values, *more, **named):
-        seen.append(values.reshape(-1, values.shape[-1]))
+        seen.append(values)
         return scale(self, values, *more, **named)
 
     monkeypatch.setattr(Requantiser, "__call__", noting)
     for use in uses:
         use.results(walk.api)
-    sums, source = weighted_sums(walk.layers[0].layer, uses[0].case()), uses[0].tensors["input"]
-    limits = np.iinfo(source.dtype)
-    least, most = sums.bounds(np.full(source.shape, limits.min), np.full(source.shape, limits.max))
-    assert (np.concatenate(seen).min(axis=0).tolist(), np.concatenate(seen).max(axis=0).tolist()) == (
-        least.tolist(),
-        most.tolist(),
-    )
+    tried, (source,) = np.stack(seen), (tensor for tensor in varying(walk.layers[0].layer))
+    # A sum is linear, so the reference itself shows what each input adds to it between its two ends.
+    limits, seen[:] = np.iinfo(source.dtype), []
+    for raised in (-1, *range(source.size)):
+        values = np.where(np.arange(source.size) == raised, limits.max, limits.min).astype(source.dtype)
+        walk.invoke(Invocation("", {source: values.reshape(source.shape)}))
+    gains = np.stack(seen[1:]) - seen[0]
+    kept = {"matmul, several matrices": (1, 3), "matmul, constant left": (1, 2)}.get(name, (gains.ndim - 2,))
+    others = tuple(axis for axis in range(gains.ndim - 1) if axis not in kept)
+    for sign in (1, -1):
+        due = sign * seen[0] + np.maximum(sign * gains, 0).sum(axis=0)
+        assert (sign * tried).max(axis=0).max(axis=others).tolist() == due.max(axis=others).tolist()
 
 
-def test_a_transpose_convolution_gets_larger_sums_than_any_sample_gives():
-    make = Layers()
-    walk, trials = walked([make.transpose_conv(make.tensor((1, 5, 6, 9)), (10, 6), SAME)])
-    peaks = {call.invocation: call.choices[0][1].facts(walk.api)["peak"] for call in walk.layers[0].calls}
-    assert max(peaks[number] for number in trials) > 1.5 * max(
-        peaks[number] for number in peaks if number not in trials
-    )
+def test_only_channels_that_cannot_saturate_are_skipped():
+    def calls(coarsening):
+        layer = Layers().dense(centred((1, 40)), units=30, axis=0)
+        layer.outputs[0].scale *= coarsening
+        walk, trials = walked([layer])
+        return sum("extreme" in trial.name for trial in trials.values()), walk.layers[0].reason
+
+    assert (calls(1 / 8), calls(8)[0] <= 4, calls(8)[1]) == ((60, ""), True, "")
+
+
+def test_a_layer_whose_worst_inputs_are_over_the_limit_is_not_checked(monkeypatch):
+    monkeypatch.setattr(extremes, "MOST_WORK", 10_000_000)
+    walk, trials = walked([Layers().dense(centred((1, 40)), units=30)])
+    assert "would take 60 calls" in walk.layers[0].reason
+    assert sum("extreme" in trial.name for trial in trials.values()) == 4
 
 
 def gate(make, source, reach):
@@ -108,7 +132,7 @@ def test_inputs_sit_on_the_edges_of_the_defects_that_depend_on_data():
     assert np.abs(last).max() > 2**31
 
     lstm = make.lstm(make.tensor((1, 1, 7)), units=8)
-    assert not walked([lstm])[0].layers[0].bounds["term_saturates"]
+    assert not walked([lstm])[0].layers[0].doubts["term_saturates"]
     for weights in lstm.inputs[5:9]:
         weights.scale *= 8
     assert any(facts([lstm], "term_saturates", mended=["tflm-lstm-state-dropped"]))
@@ -171,3 +195,32 @@ def test_the_search_goes_back_through_weighted_layers_and_says_when_it_finds_not
         chain(centred((1, 64)), lambda x: make.binary("SUB", x, x), lambda x: gate(make, x, 2)), *M4
     )
     assert (status, "model input: none was found" in text) == (1, True), text
+
+
+def borderline_lstm(steps):
+    """Its recurrent sums pass 8 only in states that its three inputs do not lead to."""
+    make = Layers(1)
+    layer = make.lstm(make.tensor((1, steps, 3)), units=64)
+    for weights in layer.inputs[5:9]:
+        weights.scale *= 2
+    return [layer]
+
+
+def test_an_lstm_that_is_given_whole_sequences_gets_the_states_in_its_range_too(check):
+    status, _, stored = check(borderline_lstm(3), *M4, *SNAPSHOT)
+    defects = {item["defect"] for result in failures(stored) for item in result["findings"]}
+    assert (status, defects) == (1, {"lstm-before-v6-term-not-saturated"})
+
+
+def test_a_defect_that_is_neither_reached_nor_ruled_out_leaves_the_layer_unchecked(check):
+    make = Layers()
+    first = make.dense(Tensor((1, 2), "int16", 2.0**-15), units=20)
+    # Each class keeps to a range of its own, so no row of the softmax is made to order.
+    first.inputs[2].data = np.int64(np.linspace(-0.3, 0.3, 20) / first.inputs[2].scale)
+    first.inputs[1].data //= 8
+    model = [first, softmax(first.outputs[0], "int16")]
+    status, text, stored = check(model, *M4, *SNAPSHOT)
+    assert (status, [(entry["kind"], entry["layer"]) for entry in stored["not_checked"]]) == (2, [("layer", 1)]), text
+    assert "softmax-s16-sum-rounds-up was neither reached nor ruled out" in text
+    assert "safe with no release" in text
+    assert check(model, *M4, *SNAPSHOT, "--workarounds")[0] == 0

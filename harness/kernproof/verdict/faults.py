@@ -45,8 +45,9 @@ class Fault(_Data, frozen=True, kw_only=True):
     cause: str
     # It lies in the code that calls the library, and the runtime's own kernel is free of it.
     in_glue: bool = False
-    # Whether a run of the real runtime on the samples would show it.
-    shows: Literal["always", "by luck", "on the worst input"] = "always"
+    # Whether a run of the real runtime on the samples would show it. It never does if the references err alike,
+    # or if it takes a way of calling the runtime that such a run does not use.
+    shows: Literal["always", "by luck", "on the worst input", "never"] = "always"
     # How the references can give what the runtime then gives, to explain a user's output.
     acts_as: Imitation | None = None
     # What to change in the model or the converter.

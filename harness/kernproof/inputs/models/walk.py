@@ -52,8 +52,10 @@ class LayerCases:
     seeded: bool = False
     # Of its first invocations, as they lie in memory.
     outputs: list[Array] = field(default_factory=list)
-    # What some input in its range does or may do, for the predicates of faults and defects.
+    # What some input in its range does, for the predicates of the runtime's faults.
     bounds: dict[str, int] = field(default_factory=lambda: {"overflows": False, "largest_sum": 0})
+    # For those of known defects: what such an input may do, although none of its calls shows it.
+    doubts: dict[str, int] = field(default_factory=dict)
     _seen: set[str] = field(default_factory=set)
 
     def is_new(self, values: Values) -> bool:

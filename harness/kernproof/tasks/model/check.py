@@ -34,6 +34,7 @@ from kernproof.storage import digest
 from kernproof.tasks.model.choice import ChosenCall, ChosenLayer, choose_calls, nothing_to_check
 from kernproof.tasks.model.diagnosis.outputs import ExpectedOutputs
 from kernproof.tasks.model.diagnosis.suspects import suspects
+from kernproof.tasks.model.doubts import note_doubts, on_this_library
 from kernproof.tasks.model.faults import RuntimeFaults, check_names, summary
 from kernproof.tasks.model.outlook import SetupOutlook, own_copies, unnamed_library
 from kernproof.tasks.model.reaching import Search
@@ -208,15 +209,17 @@ class ModelCheck:
         near = [Path(), self._path.parent, *([Path(plan.settings.project).parent] if plan.settings.project else [])]
         copies = "" if plan.settings.names_library else own_copies(near)
         builds, defects = dict(run.builds), dict(run.defects or {})
-        for setup in plan.setups:
-            outlook = self._outlook(plan, setup, recorder.results)
-            notes = outlook.notes(self._faults.table.oldest_library)
+        outlooks = [self._outlook(plan, setup, recorder.results) for setup in plan.setups]
+        all_doubts = on_this_library(self.plan, [outlook.doubts() for outlook in outlooks])
+        for setup, outlook, doubts in zip(plan.setups, outlooks, all_doubts, strict=True):
+            notes = outlook.notes(self._faults.table.oldest_library, {defect.id for _, defect in doubts})
             builds[setup.build.key] = replace(builds[setup.build.key], model_notes=notes)
             defects |= {fault.id: summary(fault) for _, fault in outlook.failures}
             faulty |= {layer.index for layer, _ in outlook.failures}
             if self._expected:
                 self._compare(self._expected, executor, recorder, setup, outlook)
             recorder.results += [self._faults.result(met, setup) for met in outlook.failures]
+            note_doubts(doubts, setup, recorder)
             is_wrong = any(result.is_wrong for result in _of_setup(recorder.results, setup))
             if not (plan.settings.names_library or is_wrong):
                 recorder.not_checked += unnamed_library(notes, setup.build.target.name, copies)

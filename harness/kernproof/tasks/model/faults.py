@@ -17,6 +17,7 @@ from kernproof.tasks.model.results import without_call
 from kernproof.verdict.faults import FORMATS, Fault, FaultTable, fault_table
 
 _EFFECTS = {"wrong": "computes this layer wrongly", "aborts": "aborts in this layer", "refuses": "refuses this layer"}
+_MISSED = ("on the worst input", "never")
 
 
 class Met(NamedTuple):
@@ -32,10 +33,11 @@ class Outlook:
     # Those that need an older runtime, or something that no model shows.
     warnings: list[Met]
 
-    def beside_a_real_run(self) -> "Outlook":
-        """What the user's own runtime shows overrides the table, which keeps only what that run can miss."""
-        failures = [met for met in self.failures if met.fault.shows == "on the worst input"]
-        return Outlook(failures, [met for met in self.failures if met.fault.shows == "by luck"])
+    def beside_a_real_run(self, judged: Collection[int | None]) -> "Outlook":
+        """What the user's own runtime shows of the `judged` layers overrides the table, but for what it can miss."""
+        failures = [met for met in self.failures if met.layer.index not in judged or met.fault.shows in _MISSED]
+        lucky = [met for met in self.failures if met.fault.shows == "by luck" and met not in failures]
+        return Outlook(failures, [*lucky, *(met for met in self.warnings if met.fault.shows == "never")])
 
 
 def check_names(settings: Settings) -> None:
@@ -53,7 +55,8 @@ def check_names(settings: Settings) -> None:
 
 
 def _described(tensors: Iterable[Tensor | None]) -> str:
-    return ", ".join([f"{tensor.dtype} {list(tensor.shape)}" for tensor in tensors if tensor][:4]) or "nothing"
+    varying = [f"{tensor.dtype} {list(tensor.shape)}" for tensor in tensors if tensor and not tensor.is_constant]
+    return next(iter(varying), "constants")
 
 
 def _ways_out(fault: Fault) -> str:
@@ -118,9 +121,7 @@ class RuntimeFaults:
 
     def result(self, met: Met, setup: Setup) -> Result:
         layer, fault = met
-        message = (
-            f"{self.table.name} {_EFFECTS[fault.effect]}, "
-            f"which takes {_described(layer.inputs)} and gives {_described(layer.outputs)}"
-        )
+        tensors = f"from {_described(layer.inputs)} to {_described(layer.outputs)}"
+        message = f"{self.table.name} {_EFFECTS[fault.effect]} ({tensors})"
         finding = Finding("runtime", message, defect=fault.id)
         return without_call(setup, layer.operator, f"layer {layer.index}, {fault.id}", finding, layer=layer.index)

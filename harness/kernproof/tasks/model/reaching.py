@@ -8,7 +8,7 @@ from kernproof.engine.setup import Setup
 from kernproof.inputs.models.graph import Model
 from kernproof.inputs.models.walk import Invocation, LayerCases, Walk
 from kernproof.inputs.models.worst.reach import Inputs, likely_inputs
-from kernproof.inputs.models.worst.trials import Trial
+from kernproof.inputs.models.worst.subject import Trial
 from kernproof.results.result import Result
 from kernproof.tasks.model.choice import choose_calls
 

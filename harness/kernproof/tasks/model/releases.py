@@ -59,12 +59,27 @@ def _met(
 
 
 def defects_met(
-    walk: Walk, defects: Sequence[Defect], build: Build, revision: tuple[int, ...], *, by_bounds: bool = False
+    walk: Walk, defects: Sequence[Defect], build: Build, revision: tuple[int, ...]
 ) -> Iterator[tuple[LayerCases, Defect]]:
-    """Those whose entries describe a call of a layer. `by_bounds` adds those that its bounds do not rule out."""
+    """Those whose entries describe a call of a layer."""
     for item in walk.layers:
-        more = {"revision": revision, **(item.bounds if by_bounds else {})}
-        yield from ((item, defect) for defect in _met(item, defects, walk.api, build, more))
+        yield from ((item, defect) for defect in _met(item, defects, walk.api, build, {"revision": revision}))
+
+
+def defects_in_doubt(
+    walk: Walk, defects: Sequence[Defect], build: Build, revision: tuple[int, ...]
+) -> Iterator[tuple[LayerCases, Defect]]:
+    """Those that depend on data, that a layer's bounds do not rule out, and that its worst inputs may miss."""
+    for item in walk.layers:
+        concerned = (defect for defect in defects if not item.doubts.keys().isdisjoint(defect.when.names))
+        more = {"revision": revision, **item.doubts}
+        yield from ((item, defect) for defect in _met(item, concerned, walk.api, build, more))
+
+
+def defects_possible(
+    walk: Walk, defects: Sequence[Defect], build: Build, revision: tuple[int, ...]
+) -> list[tuple[LayerCases, Defect]]:
+    return [pair for find in (defects_met, defects_in_doubt) for pair in find(walk, defects, build, revision)]
 
 
 def needing_workarounds(
@@ -73,7 +88,7 @@ def needing_workarounds(
     """Those that the model may meet, with those that a call would meet where a workaround sends it."""
     needed = set()
     for build in builds:
-        for item, defect in defects_met(walk, defects, build, revision, by_bounds=True):
+        for item, defect in defects_possible(walk, defects, build, revision):
             needed.add(defect)
             if general := _GENERAL_KERNELS.get(item.calls[0].choices[0][1].kernel):
                 more = {"revision": revision, "kernel": general, "route": "generic"}

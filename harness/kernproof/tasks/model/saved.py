@@ -12,22 +12,28 @@ from kernproof.spec.data import Array
 from kernproof.spec.operator import Case
 from kernproof.storage import digest
 
+_LONGEST_REPEATED = 8
+
 
 def with_files(cases: Sequence[Case], layer: int, folder: Path) -> list[Case]:
     """Names a file for each tensor of one layer's cases. Those that stay the same, as its weights do, share one."""
     files: dict[tuple[str, str], str] = {}
+    # By where its bytes lie, so that the weights are read once and not for each call.
+    digests: dict[tuple[object, ...], str] = {}
+
+    def file_of(name: str, tensor: Array, number: int) -> str:
+        if (place := (tensor.ctypes.data, tensor.shape, tensor.strides)) not in digests:
+            digests[place] = digest(tensor.shape, tensor.tobytes())
+        return files.setdefault((name, digests[place]), str(folder / f"{layer}-{number}-{name}.npy"))
+
     return [
-        replace(
-            case,
-            files={
-                name: files.setdefault(
-                    (name, digest(tensor.shape, tensor.tobytes())), str(folder / f"{layer}-{number}-{name}.npy")
-                )
-                for name, tensor in case.tensors.items()
-            },
-        )
+        replace(case, files={name: file_of(name, tensor, number) for name, tensor in case.tensors.items()})
         for number, case in enumerate(cases, 1)
     ]
+
+
+def _is_long_list(value: object) -> bool:
+    return isinstance(value, list) and len(value) > _LONGEST_REPEATED
 
 
 def save_cases(cases: Sequence[Case], folder: Path) -> None:
@@ -38,6 +44,10 @@ def save_cases(cases: Sequence[Case], folder: Path) -> None:
     entries = [
         replace(case, files={name: Path(file).name for name, file in case.files.items()}).entry() for case in cases
     ]
+    # Equal lists become one object, which YAML writes once. Those of a layer's scales can be long.
+    lists: dict[tuple[int, ...], list[int]] = {}
+    for entry in entries:
+        entry |= {key: lists.setdefault(tuple(item), item) for key, item in entry.items() if _is_long_list(item)}
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
     (folder / "cases.yaml").write_text(
         yaml.dump(entries, Dumper=dumper, sort_keys=False, default_flow_style=None, width=116)

@@ -40,7 +40,7 @@ class Survey:
     def unmended(self, jobs: int) -> list[str]:
         """The covered defects whose own cases still show them once the workarounds are linked."""
         covered = [item for item in self.plan.defects if item.id in self.workarounds.covered]
-        evidence = _evidence(self.linked(), covered, jobs)
+        evidence = find_evidence(self.linked(), covered, jobs)
         return [defect.id for defect in covered if any(defect.id in seen.live for seen in evidence.values())]
 
 
@@ -49,7 +49,7 @@ def _showing(defect: Defect, evidence: Mapping[Setup, Evidence]) -> list[Setup]:
     return [setup for setup, seen in evidence.items() if defect.id in seen.live or defect.id in seen.untried]
 
 
-def _evidence(plan: Plan, defects: Sequence[Defect], jobs: int) -> dict[Setup, Evidence]:
+def find_evidence(plan: Plan, defects: Sequence[Defect], jobs: int) -> dict[Setup, Evidence]:
     """A defect is not tried where the library lacks a source that its case needs."""
     tried: dict[Setup, list[Defect]] = {}
     for setup in plan.setups:
@@ -98,7 +98,7 @@ def source_for(plan: Plan, live: Mapping[str, LiveDefect], scope: Scope) -> Sour
 
 def survey(plan: Plan, jobs: int, scope: Scope | None = None) -> Survey:
     scope = scope or Scope(plan.defects)
-    evidence = _evidence(plan, scope.defects, jobs)
+    evidence = find_evidence(plan, scope.defects, jobs)
     live = {
         defect.id: LiveDefect(defect.title, frozenset(setup.build.path for setup in setups))
         for defect in scope.defects

@@ -1,6 +1,6 @@
 # What ExecuTorch's Cortex-M back end gets wrong, aborts on, refuses or lacks. verdict/faults.py explains the keys, and
 # inputs/models/facts.py the names in `when`. Files are under backends/cortex_m/ops/. The causes were read from the
-# source, and are model-labelled. None was run.
+# source, and are model-labelled: a language model judged them. None was run.
 name: ExecuTorch 1.5
 assumed: {commit: cff6f4dd, date: 2026-08-22}
 oldest_library: v7.0.0

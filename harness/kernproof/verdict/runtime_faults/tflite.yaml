@@ -1,6 +1,7 @@
 # What TensorFlow Lite Micro (TFLM) gets wrong, aborts on, refuses or lacks. verdict/faults.py explains the keys, and
-# inputs/models/facts.py the names in `when`. Files are under tensorflow/lite/micro/kernels/. The causes were read from
-# the source, and are model-labelled. tests/models/test_faults.py tries those outside cmsis_nn/ on a real TFLM.
+# inputs/models/facts.py the names in `when`. Files are under tensorflow/lite/micro/kernels/. The causes are
+# model-labelled: a language model judged them from the source.
+# tests/models/test_faults.py tries those outside cmsis_nn/ on a real TFLM.
 name: TensorFlow Lite Micro
 assumed: {commit: 90b983c2, date: 2026-08-20}
 
@@ -307,8 +308,8 @@ faults:
     acts_as: no state
     remedy: >
       In both functions of cmsis_nn/unidirectional_sequence_lstm.cc that fill cmsis_buffers, set its hidden_state and
-      cell_state to the data of the tensors kLstmOutputStateTensor and kLstmCellStateTensor. Link the workarounds too.
-      That is about a tenth of the instructions of TFLM's own kernel.
+      cell_state to the data of the tensors kLstmOutputStateTensor and kLstmCellStateTensor, and link what
+      `kernproof workaround MODEL` writes. That is about a tenth of the instructions of TFLM's own kernel.
 
   - id: tflm-lstm-library-has-no-state
     title: This library's LSTM cannot carry a state, so a stream is wrong from its second Invoke
@@ -320,8 +321,8 @@ faults:
     acts_as: no state
     remedy: >
       Move to CMSIS-NN 4ab83cc3 or later, such as main. In TFLM's cmsis_nn/unidirectional_sequence_lstm.cc, point
-      hidden_state and cell_state of cmsis_buffers at the layer's two state tensors, and link the workarounds. That is
-      about a tenth of the instructions of TFLM's own kernel.
+      hidden_state and cell_state of cmsis_buffers at the layer's two state tensors, and link what
+      `kernproof workaround MODEL` writes. That is about a tenth of the instructions of TFLM's own kernel.
 
   - id: tflm-lstm-restarts
     title: TFLM's LSTM starts from rest at every Invoke, where LiteRT's carries on
@@ -329,6 +330,7 @@ faults:
     operators: *lstm
     when: x.type != "float32" and not is_stream and revision >= (13, 0, 0)
     only_if: you feed one sequence in several parts
+    shows: never
     cause: cmsis_nn/unidirectional_sequence_lstm.cc hands the library no state.
     in_glue: true
     acts_as: no state
@@ -340,6 +342,7 @@ faults:
     operators: *lstm
     when: x.type != "float32" and revision >= (13, 0, 0)
     only_if: you use Register_UNIDIRECTIONAL_SEQUENCE_LSTM_INT8 or _INT16 without NDEBUG
+    shows: never
     cause: cmsis_nn/unidirectional_sequence_lstm.cc:499 and 526 assert that the int8 weights are int16.
     in_glue: true
     remedy: Use the plain registration.

@@ -1,9 +1,11 @@
 """Layers that multiply and accumulate."""
 
+import functools
 from contextlib import suppress
 from dataclasses import replace
 
 from kernproof.errors import DomainError
+from kernproof.inputs.models.graph import Tensor
 from kernproof.inputs.models.micro.scales import channel_rescaling, clamp, rescaling, scale_of, single, zero_of
 from kernproof.inputs.models.micro.window import pair, window
 from kernproof.inputs.models.step import NoKernelError, Plan, Step, Use
@@ -19,11 +21,17 @@ def _quantisation(step: Step, source: int = 0) -> Params:
     return zero_points | {"activation": clamp(step.layer)}
 
 
-def _channel_scales(step: Step, source: int = 0) -> Params:
-    if not step.tensor(1).scales.size:
+# A layer is called for its worst inputs many times in a row.
+@functools.lru_cache(1)
+def _scales_between(source: Tensor, weights: Tensor, output: Tensor) -> Params:
+    if not weights.scales.size:
         raise NoKernelError("its weights have no scale")
-    before, after = scale_of(step.tensor(source)), scale_of(step.output)
-    return channel_rescaling(before * scale / after for scale in step.tensor(1).scales.tolist())
+    before, after = scale_of(source), scale_of(output)
+    return channel_rescaling(before * scale / after for scale in weights.scales.tolist())
+
+
+def _channel_scales(step: Step, source: int = 0) -> Params:
+    return dict(_scales_between(step.tensor(source), step.tensor(1), step.output))
 
 
 def _one_scale(step: Step) -> Params:

@@ -1,27 +1,26 @@
 """Follows the range of every tensor through a model, and tries each layer on the worst inputs in its range."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from kernproof.inputs.models.graph import Layer, Tensor
 from kernproof.inputs.models.walk import LayerCases, Walk
-from kernproof.inputs.models.worst.spread import is_spread, noise, spreading_trials
-from kernproof.inputs.models.worst.sums import Sums, matrix_product, sums_of
-from kernproof.inputs.models.worst.trials import Span, Subject, Trial, lstm_overshoot, worst_trials
+from kernproof.inputs.models.worst.spread import floats_of_every_size, is_spread, noise, spreading_trials
+from kernproof.inputs.models.worst.subject import Subject, Trial
+from kernproof.inputs.models.worst.sums import Span, Sums, matrix_product, sums_of
+from kernproof.inputs.models.worst.trials import worst_of
 from kernproof.spec.data import MAX_TENSOR_ELEMENTS, Array, Data, limits
 from kernproof.spec.operator import Case
 
 _INTEGERS = ("int8", "int16")
-# With a finer cell scale, the new term of an LSTM's cell state can pass 16 bits.
-_FINEST_CELL_POWER = -15
 
 
-def varying(layer: Layer) -> list[Tensor]:
+def varying(layer: Layer, types: Collection[str] = _INTEGERS) -> list[Tensor]:
     """The inputs that the layers before it compute."""
     inputs = dict.fromkeys(filter(None, layer.inputs))
-    return [item for item in inputs if item.dtype in _INTEGERS and not item.is_constant and not item.is_variable]
+    return [item for item in inputs if item.dtype in types and not item.is_constant and not item.is_variable]
 
 
 def weighted_sums(layer: Layer, case: Case) -> Sums | None:
@@ -73,8 +72,8 @@ class WorstCases:
         if not case.params.get("activation"):
             return
         ends = [np.array(end) for end in case["activation"]]
-        if sums and case.kernel.operator.name != "svdf":
-            least, most = sums.bounds(*subject.span)
+        if sums and subject.operator != "svdf":
+            least, most = subject.bounds.by_channel()
             scaled = np.floor(least * sums.scales), np.ceil(most * sums.scales)
             ends = [np.clip(end, *sums.clamp).astype(int) + case["output_zero_point"] for end in scaled]
         self._spans[output] = Span(*(np.resize(end, output.size) for end in ends))
@@ -84,25 +83,25 @@ class WorstCases:
         if not spans or not item.calls or item.calls[0].choices[0][0].kernel.is_float:
             return None
         case, filler = item.calls[0].choices[0][0], noise(self._data, "filler", next(iter(spans.values())))
-        states = [tensor for tensor in item.layer.inputs if tensor and tensor.is_variable and self._walk.values.carried]
-        return Subject(case, weighted_sums(item.layer, case), spans, filler, states)
+        return Subject(item.layer, case, weighted_sums(item.layer, case), spans, filler)
+
+    def _add_calls(self, item: LayerCases, trials: Iterable[Trial]) -> None:
+        for trial in trials:
+            self.trials[self._walk.try_layer(item, in_layer_shape(trial.values), trial.name)] = trial
 
     def _try(self, item: LayerCases, subject: Subject) -> None:
         def output_of(values: dict[Tensor, Array]) -> Array | None:
             outputs = self._walk.outputs(item, in_layer_shape(values))
             return next((tensor.as_stored(output) for tensor, output in outputs.items()), None)
 
-        trials = list(worst_trials(subject))
+        trials, item.doubts, gap = worst_of(subject)
         if not is_spread(item.outputs):
-            is_recurrent = subject.case.kernel.operator.name in ("svdf", "lstm")
+            is_recurrent = subject.operator in ("svdf", "lstm")
             trials += spreading_trials(replace(subject, sums=None) if is_recurrent else subject, self._data, output_of)
-        for trial in trials:
-            self.trials[self._walk.try_layer(item, in_layer_shape(trial.values), trial.name)] = trial
+        self._add_calls(item, trials)
+        item.reason = item.reason or gap
         if subject.sums:
-            item.bounds["largest_sum"] = int(np.abs(subject.sums.bounds(*subject.span)).max())
-        if subject.case.kernel.operator.name == "lstm":
-            may_overshoot = lstm_overshoot(subject.case, subject.span).max() > 0
-            item.bounds["term_saturates"] = may_overshoot or subject.case["cell_scale_power"] < _FINEST_CELL_POWER
+            item.bounds["largest_sum"] = int(np.abs(subject.bounds.by_channel()).max())
 
     def add(self, advance: Callable[[], object] = lambda: None) -> None:
         """Adds calls to the layers of the walk, which has taken the samples. `advance` is called after each layer."""
@@ -112,6 +111,8 @@ class WorstCases:
                 subject = self._subject(item)
                 if subject and not item.elsewhere:
                     self._try(item, subject)
+                elif item.calls and (floats := varying(item.layer, ("float32",))):
+                    self._add_calls(item, [floats_of_every_size(self._data, floats)])
                 if item.layer.operator in self._walk.runtime.keeps_order:
                     self._follow_order(item)
                 elif subject:

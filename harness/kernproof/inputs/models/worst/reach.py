@@ -9,8 +9,8 @@ from kernproof.inputs.models.samples import quantised_form
 from kernproof.inputs.models.step import NoKernelError
 from kernproof.inputs.models.walk import NONSENSE, Invocation, LayerCases, Walk
 from kernproof.inputs.models.worst.layers import varying, weighted_sums
+from kernproof.inputs.models.worst.subject import Trial
 from kernproof.inputs.models.worst.sums import window_sums
-from kernproof.inputs.models.worst.trials import Trial
 from kernproof.spec.data import Array, Data, limits
 
 # How far the input moves in each round, as a share of its range.

@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from kernproof.inputs.models.graph import Tensor
-from kernproof.inputs.models.worst.trials import Span, Subject, Trial
-from kernproof.spec.data import Array, Data, limits
+from kernproof.inputs.models.worst.subject import Subject, Trial
+from kernproof.inputs.models.worst.sums import Span
+from kernproof.spec.data import Array, Data, Shape, limits
 
 # Of the noise, as a share of the input's range.
 _AMPLITUDES = (1, 1 / 4, 1 / 16, 1 / 64, 1 / 256)
 _ENOUGH_SHARE, _ENOUGH_VALUES = 0.2, 16
+# Powers of two, from where a tanh is straight to beyond where an exponential overflows.
+_FLOAT_SIZES = (-8, 7)
 
 Inputs = dict[Tensor, Array]
 
@@ -27,6 +30,16 @@ def noise(data: Data, name: str, span: Span, zero: Array | int = 0, amplitude: f
     centre, shares = np.clip(zero, span.low.astype(int), span.high), data.integers(name, span.low.shape, 0, 0xFFFF)
     anywhere = span.low + shares / 0xFFFF * (span.high.astype(int) - span.low)
     return np.asarray(np.rint(centre + amplitude * (anywhere - centre)))
+
+
+def floats_of_every_size(data: Data, tensors: Sequence[Tensor]) -> Trial:
+    """A float has no range to take to its ends, and its sums neither saturate nor wrap."""
+
+    def drawn(name: str, shape: Shape) -> Array:
+        powers = data.integers(f"{name} powers", shape, *(size << 16 for size in _FLOAT_SIZES)) / (1 << 16)
+        return np.asarray((2 * data.integers(f"{name} signs", shape, 0, 1) - 1) * np.exp2(powers))
+
+    return Trial("values of every size", {item: drawn(f"floats {n}", item.shape) for n, item in enumerate(tensors)})
 
 
 def spreading_trials(subject: Subject, data: Data, output_of: Callable[[Inputs], Array | None]) -> Iterator[Trial]:

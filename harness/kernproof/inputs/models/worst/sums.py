@@ -1,12 +1,13 @@
 """The sums of products in a kernel's case: how far they can go, and which inputs move them."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from kernproof.ops.convolution import convolve
 from kernproof.ops.shared.lstm import GATES
 from kernproof.ops.shared.window import Axis, Window
 from kernproof.ops.transpose_convolution import forward_window
@@ -15,6 +16,57 @@ from kernproof.spec.operator import Case
 
 _POINT = Axis.padded(1, 1, 1, 1, "valid")
 _DESCENTS = 40
+
+
+class Span(NamedTuple):
+    """Each element's least and greatest value."""
+
+    low: Array
+    high: Array
+
+    def towards(self, direction: Array, otherwise: Array) -> Array:
+        direction = direction.reshape(self.low.shape)
+        return np.where(direction > 0, self.high, np.where(direction < 0, self.low, otherwise))
+
+    def by_channel(self) -> "Span":
+        """Over all but the last axis."""
+        low, high = (end.reshape(-1, end.shape[-1]) for end in self)
+        return Span(low.min(axis=0), high.max(axis=0))
+
+
+def _taps(window: Window, padded: Array) -> Iterator[tuple[int, int, Array]]:
+    """Each tap of a filter, with a view of the pixels that it meets."""
+    h, w = window.h, window.w
+    for y, x in itertools.product(range(h.filter), range(w.filter)):
+        yield y, x, padded[:, y * h.dilation :: h.stride, x * w.dilation :: w.stride][:, : h.out, : w.out]
+
+
+def _canvas(window: Window, batch: int, channels: int) -> tuple[Array, Array]:
+    """A padded image of zeros, and a view of it without the padding."""
+    h, w = window.h, window.w
+    padded = np.zeros((batch, h.padded_size, w.padded_size, channels))
+    return padded, padded[:, h.pad_before : h.pad_before + h.size, w.pad_before : w.pad_before + w.size]
+
+
+def _gather(image: Array, weights: Array, window: Window) -> Array:
+    """A convolution. Doubles hold its sums exactly, and are far quicker than integers."""
+    (padded, inner), groups = _canvas(window, len(image), image.shape[3]), len(weights)
+    inner[...] = image
+    total = np.zeros((groups, len(image) * window.h.out * window.w.out, weights.shape[1]))
+    for y, x, met in _taps(window, padded):
+        total += met.reshape(total.shape[1], groups, -1).swapaxes(0, 1) @ weights[:, :, y, x].mT
+    return total.swapaxes(0, 1).reshape(len(image), window.h.out, window.w.out, -1)
+
+
+def _scatter(image: Array, weights: Array, window: Window) -> Array:
+    """The transpose of that convolution."""
+    padded, inner = _canvas(window, len(image), len(weights) * weights.shape[4])
+    by_group = image.reshape(-1, *weights.shape[:2]).swapaxes(0, 1)
+    # Most of a wish is zeros.
+    used = np.flatnonzero(by_group.any(axis=(0, 1)))
+    for y, x, met in _taps(window, padded):
+        met += (by_group[..., used] @ weights[:, used, y, x]).swapaxes(0, 1).reshape(met.shape)
+    return inner
 
 
 @dataclass(frozen=True)
@@ -47,19 +99,25 @@ class Sums:
     def macs(self) -> int:
         return self.batch * self.window.h.out * self.window.w.out * self.weights.size
 
-    def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
-        """Each filter's least and greatest sum, for inputs between `low` and `high`."""
-        groups, depth = len(self.weights), self.weights.shape[4]
-        least = low.reshape(-1, groups, depth).min(axis=0).astype(np.int64) - self.input_zero_point
-        most = high.reshape(-1, groups, depth).max(axis=0).astype(np.int64) - self.input_zero_point
-        if self.is_transposed or any(axis.padded_size > axis.size for axis in (self.window.h, self.window.w)):
-            least, most = np.minimum(least, 0), np.maximum(most, 0)
-        rising, falling = (cut(self.weights, 0).sum(axis=(2, 3), dtype=np.int64) for cut in (np.maximum, np.minimum))
+    @cached_property
+    def _real_weights(self) -> Array:
+        """As those of the convolution that the layer is, or is the transpose of."""
+        return (self.weights.swapaxes(1, 4) if self.is_transposed else self.weights).astype(float)
 
-        def total(for_rising: Array, for_falling: Array) -> Array:
-            return np.asarray((rising @ for_rising[..., None] + falling @ for_falling[..., None]).ravel() + self.bias)
+    def bounds(self, span: Span) -> Span:
+        """The least and the greatest sum at each output, which some input in the span gives exactly."""
+        low, high = (end.reshape(self.input_shape) - float(self.input_zero_point) for end in span)
+        forward = _scatter if self.is_transposed else _gather
+        middle = forward((high + low) / 2, self._real_weights, self.window)
+        radius = forward((high - low) / 2, np.abs(self._real_weights), self.window)
+        return Span(*((middle + side).astype(np.int64) + self.bias for side in (-radius, radius)))
 
-        return total(least, most), total(most, least)
+    def magnitudes(self, span: Span) -> Array:
+        """For each filter, a size that no part of its sum passes, in whatever order the terms are added."""
+        farthest = np.maximum(*(np.abs(end.astype(np.int64) - self.input_zero_point) for end in span))
+        by_group = farthest.reshape(-1, len(self.weights), self.weights.shape[4], 1).max(axis=0)
+        products = np.abs(self.weights, dtype=np.int32).sum(axis=(2, 3), dtype=np.int64) @ by_group
+        return np.asarray(products.ravel() + np.abs(self.bias))
 
     def centring(self, low: Array, high: Array) -> Array:
         """An input with one value for each channel, which brings the scaled sums near the middle of the clamp."""
@@ -74,32 +132,19 @@ class Sums:
             values = np.clip(values + stride[:, None, None] * slope, least, most)
         return np.resize(values + self.input_zero_point, low.shape)
 
-    def places(self) -> list[tuple[int, int, int]]:
-        """Output pixels that share no input, and that see no padding if any does not."""
-
-        def along(axis: Axis) -> range:
-            span = (axis.filter - 1) * axis.dilation + 1
-            if self.is_transposed:
-                return range(min(span - 1, axis.size // 2), axis.size, span + axis.stride)
-            leading, trailing = axis.borders
-            middle = axis.out // 2
-            return range(leading, axis.out - trailing, -(-span // axis.stride)) or range(middle, middle + 1)
-
-        return list(itertools.product(range(self.batch), along(self.window.h), along(self.window.w)))
+    @property
+    def spacing(self) -> tuple[int, int]:
+        """Output pixels share no input if they are this many rows, or this many columns, apart."""
+        rows, columns = (
+            -(-((axis.filter - 1) * axis.dilation + 1) // (1 if self.is_transposed else axis.stride))
+            for axis in (self.window.h, self.window.w)
+        )
+        return rows, columns
 
     def pull_back(self, wish: Array) -> Array:
         """How much each input raises the total of the sums, each of which is weighted by its element of `wish`."""
-        wish, (h, w) = wish.reshape(self.output_shape), (self.window.h, self.window.w)
-        if self.is_transposed:
-            # The convolution rounds to whole numbers.
-            return convolve(wish * (2**20 / (np.abs(wish).max() or 1)), self.weights[0].swapaxes(0, 3), self.window)
-        by_group = wish.reshape(-1, *self.weights.shape[:2]).swapaxes(0, 1).astype(np.float32)
-        canvas = np.zeros((self.batch, h.padded_size, w.padded_size, self.input_shape[3]), np.float32)
-        for y, x in itertools.product(range(h.filter), range(w.filter)):
-            pulled = (by_group @ self.weights[:, :, y, x].astype(np.float32)).swapaxes(0, 1)
-            reached = canvas[:, y * h.dilation :: h.stride, x * w.dilation :: w.stride]
-            reached[:, : h.out, : w.out] += pulled.reshape(self.batch, h.out, w.out, -1)
-        return canvas[:, h.pad_before : h.pad_before + h.size, w.pad_before : w.pad_before + w.size]
+        backward = _gather if self.is_transposed else _scatter
+        return backward(wish.reshape(self.output_shape), self._real_weights, self.window)
 
 
 def real_scales(case: Case, prefix: str = "") -> Array:

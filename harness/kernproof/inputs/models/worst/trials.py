@@ -1,177 +1,54 @@
-"""The worst inputs of one layer, made from its own weights."""
+"""The worst inputs of one layer, and what they cannot be sure to show."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from kernproof.inputs.models.graph import Tensor
-from kernproof.inputs.models.worst.sums import Sums, gate_sums, real_scales
+from kernproof.inputs.models.worst.extremes import extreme_sums, matched_rows
+from kernproof.inputs.models.worst.states import largest_svdf_output, lstm_doubts, lstm_states, svdf_states
+from kernproof.inputs.models.worst.subject import Subject, Trial
+from kernproof.inputs.models.worst.sums import real_scales
 from kernproof.ops.shared.exponential import EXP_TABLE, look_up
 from kernproof.ops.shared.quant import requantise
 from kernproof.spec.data import Array, limits
 from kernproof.spec.operator import Case
 
-# What one layer's extremes may cost in all, and what a call costs besides its work, in multiply-accumulates.
-_BUDGET, _COST_OF_A_CALL = 4_000_000, 100_000
-_FEWEST_CALLS = 4
-_CELL_GATE = 2
 # From this power of two on, the 16-bit softmax rounds a sum that is one short of it up to it.
 _FIRST_ROUNDED_POWER = 18
+# No input aims at a sum that two ways of rounding differ on.
+_ROUNDING = {"largest_error": 1}
 
 
-class Span(NamedTuple):
-    """Each element's least and greatest value."""
-
-    low: Array
-    high: Array
-
-    def towards(self, direction: Array, otherwise: Array) -> Array:
-        direction = direction.reshape(self.low.shape)
-        return np.where(direction > 0, self.high, np.where(direction < 0, self.low, otherwise))
+class Worst(NamedTuple):
+    trials: list[Trial]
+    # The facts of known defects that some input in the range may bring about, though none of the trials shows it.
+    doubts: dict[str, int]
+    # Why some trials are missing.
+    gap: str = ""
 
 
-@dataclass(frozen=True, eq=False)
-class Trial:
-    name: str
-    # Of the layer's varying inputs and its state, as they lie in memory.
-    values: dict[Tensor, Array]
-    # How much each element of the first input matters to what is tried. None if the values themselves matter.
-    aim: Array | None = None
+def _exponentials(case: Case, width: int) -> Array:
+    """Of each distance below a row's greatest element, up to `width` or until the scaled distance overflows."""
+    below = -np.arange(min(width, limits(np.int32)[1] >> max(case["shift"], 0)) + 1)
+    return look_up(EXP_TABLE, requantise(below, case["multiplier"], case["shift"]) + 0xFFFF)
 
 
-@dataclass(frozen=True)
-class Subject:
-    """A layer, with a case that it has given. Spans and values have the shapes that they have in memory."""
-
-    case: Case
-    sums: Sums | None
-    # Of its varying inputs.
-    spans: dict[Tensor, Span]
-    # Values within the first one's span, for the elements that do not matter.
-    noise: Array
-    # Its variables, if their values carry over from one invocation to the next.
-    states: Sequence[Tensor] = field(default=())
-
-    @property
-    def source(self) -> Tensor:
-        return next(iter(self.spans))
-
-    @property
-    def span(self) -> Span:
-        return self.spans[self.source]
-
-    def trial(self, name: str, direction: Array, aim: Array | None = None, *states: Array) -> Trial:
-        values = {self.source: self.span.towards(direction, self.noise)}
-        return Trial(name, values | dict(zip(self.states, states, strict=False)), direction if aim is None else aim)
-
-
-def _wish(sums: Sums, targets: Sequence[tuple[tuple[int, ...], int]]) -> Array:
-    """A target is a place, and a number: a filter's for its greatest sum, or that plus their count for its least."""
-    wish = np.zeros(sums.output_shape, np.float32)
-    for place, target in targets:
-        wish[(*place, target % sums.bias.size)] = 1 if target < sums.bias.size else -1
-    return wish
-
-
-def _by_danger(sums: Sums, span: Span) -> list[int]:
-    """The largest sums come first, and then all others that the clamp cuts off. The rest stay inside both."""
-    least, most = sums.bounds(*span)
-    sizes = np.concatenate([most, -least])
-    scaled = sizes * np.tile(sums.scales, 2)
-    beyond = scaled - np.repeat([sums.clamp[1], -sums.clamp[0]], most.size)
-    halves = (slice(0, most.size), slice(most.size, None))
-    largest = [half.start + int(measure[half].argmax()) for measure in (sizes, scaled) for half in halves]
-    largest.sort(key=lambda target: -scaled[target])
-    others = np.argsort(-beyond, kind="stable")[: np.count_nonzero(beyond >= 0)].tolist()
-    return list(dict.fromkeys(largest + others))
-
-
-def _extreme_sums(subject: Subject, sums: Sums) -> Iterator[Trial]:
-    targets, places, filters = _by_danger(sums, subject.span), sums.places(), sums.weights.shape[1]
-    most_calls = max(_BUDGET // (sums.macs + _COST_OF_A_CALL), _FEWEST_CALLS)
-    calls: dict[int, list[tuple[tuple[int, ...], int]]] = {}
-    # Filters of different groups read different channels, and so can share a place.
-    taken = [0] * len(sums.weights)
-    for target in targets:
-        group = target % sums.bias.size // filters
-        number, place = divmod(taken[group], len(places))
-        taken[group] += 1
-        if number < most_calls:
-            calls.setdefault(number, []).append((places[place], target))
-    for number, aimed in calls.items():
-        direction, first = (sums.pull_back(_wish(sums, some)) for some in (aimed, aimed[:1]))
-        yield subject.trial(f"extreme sums {number + 1}", direction, first)
-    least, most = sums.bounds(*subject.span)
-    sizes = np.concatenate([most, -least])
-    if sizes.max() > limits(np.int32)[1]:
-        # Kernels that work on several pixels at a time have other code for the last.
-        last = tuple(size - 1 for size in sums.output_shape[:3])
-        yield subject.trial("an extreme last pixel", sums.pull_back(_wish(sums, [(last, int(sizes.argmax()))])))
-
-
-def _svdf_states(subject: Subject, sums: Sums) -> Iterator[Trial]:
-    state, weights = subject.case.tensors["state"], subject.case.tensors["weights_time"]
-    least, most = (np.clip(np.rint(end * sums.scales), *sums.clamp)[:, None] for end in sums.bounds(*subject.span))
-    for name, sign in (("the greatest state", 1), ("the least state", -1)):
-        # The state moves along by one before it meets the weights, and the new feature meets the last.
-        values = np.where(sign * np.roll(weights, 1, axis=1).astype(int) > 0, most, least)
-        wish = np.tile(sign * weights[:, -1].astype(float), sums.batch)
-        yield subject.trial(name, sums.pull_back(wish), None, np.broadcast_to(values, state.shape))
-
-
-def _hidden_span(case: Case) -> Span:
-    """A hidden state is a sigmoid times a tanh, and so lies between -1 and 1."""
-    one, shape = math.ceil(real_scales(case)[0] * 2**30), (case["input"][case["time_major"]], case["units"])
-    ends = np.clip(case["output_zero_point"] + np.array([-one, one]), *limits(case.tensors["input"].dtype))
-    return Span(np.full(shape, ends[0]), np.full(shape, ends[1]))
-
-
-def lstm_overshoot(case: Case, span: Span) -> Array:
-    """For each target, how far the total can move if a recurrent sum is not saturated before the input's is added."""
-    inputs, recurrent = gate_sums(case), gate_sums(case, "recurrent")
-    (least, most), (least_kept, most_kept) = inputs.bounds(*span), recurrent.bounds(*_hidden_span(case))
-    excess = np.concatenate([most_kept, -least_kept]) * np.tile(recurrent.scales, 2) - limits(np.int16)[1]
-    return np.asarray(np.minimum(excess, np.concatenate([-least, most]) * np.tile(inputs.scales, 2)))
-
-
-def _lstm_states(subject: Subject, sums: Sums) -> Iterator[Trial]:
-    case, units = subject.case, subject.case["units"]
-    recurrent, hidden, overshoot = gate_sums(case, "recurrent"), _hidden_span(case), lstm_overshoot(case, subject.span)
-
-    def driving(signs: Array) -> Array:
-        """The direction of the input that opens these units' gates, and fills their cells with these signs."""
-        wish = np.tile(np.abs(signs), (4, 1))
-        wish[_CELL_GATE] = signs
-        return sums.pull_back(np.tile(wish.ravel() * sums.scales, sums.batch)).reshape(case["input"])
-
-    for name, sign in (("the greatest state", 1), ("the least state", -1)):
-        cell = np.full(hidden.low.shape, sign * (case["cell_clip"] or limits(np.int16)[1]))
-        yield subject.trial(name, driving(np.full(units, sign)), None, hidden[sign > 0], cell)
-    for number, target in enumerate(np.argsort(-overshoot)[: min(np.count_nonzero(overshoot > 0), 4)].tolist(), 1):
-        signs = np.sign(recurrent.pull_back(_wish(recurrent, [((0, 0, 0), target)]))[0].ravel())
-        against = -sums.pull_back(_wish(sums, [((0, 0, 0), target)]))[0].ravel()
-        direction = driving(signs)
-        # The earlier steps build the hidden state up, and in the last the input opposes it.
-        (direction if case["time_major"] else direction.swapaxes(0, 1))[-1] = against
-        state = hidden.towards(np.broadcast_to(signs, hidden.low.shape), hidden.low)
-        yield subject.trial(f"opposed sums {number}", direction, None, state, np.zeros_like(state))
+def _sum_that_rounds_up(values: Array, length: int) -> int | None:
+    """The least sum of so many of these exponentials, with the greatest among them, that may round up too far."""
+    least, most = int(values.max() + (length - 1) * values.min()), int(length * values.max())
+    power = max(_FIRST_ROUNDED_POWER, least.bit_length())
+    total = max((1 << power) - (1 << power - _FIRST_ROUNDED_POWER), least)
+    return total if total <= most else None
 
 
 def _row_that_rounds_up(case: Case, low: int, high: int) -> Array | None:
-    """Its exponentials sum to one less than a power of two."""
-    length, below = case["input"][-1], -np.arange(high - low + 1)
-    if -below[-1] << max(case["shift"], 0) > limits(np.int32)[1]:
+    length, (values, first) = case["input"][-1], np.unique(_exponentials(case, high - low), True)
+    if (total := _sum_that_rounds_up(values, length)) is None:
         return None
-    values, first = np.unique(look_up(EXP_TABLE, requantise(below, case["multiplier"], case["shift"]) + 0xFFFF), True)
-    least, most = int(values[0]), int(values[-1])
     # The greatest element is one of them, and the last three are left to make the sum exact.
-    total = (1 << max(_FIRST_ROUNDED_POWER, (most + length * least).bit_length())) - 1
-    if length * most < total:
-        return None
-    row, left = [len(values) - 1], total - most
+    row, left = [len(values) - 1], total - int(values[-1])
     for remaining in range(length - 1, 3, -1):
         row.append(min(int(np.searchsorted(values, left // remaining)), len(values) - 1))
         left -= int(values[row[-1]])
@@ -200,13 +77,44 @@ def _corners(subject: Subject) -> Iterator[Trial]:
         yield Trial(name, values)
 
 
-def worst_trials(subject: Subject) -> Iterator[Trial]:
-    operator, sums = subject.case.kernel.operator.name, subject.sums
+def _softmax_doubts(subject: Subject) -> dict[str, int]:
+    case, span = subject.case, subject.span
+    if subject.source.dtype == "int16":
+        values = _exponentials(case, int(span.high.max()) - int(span.low.min()))
+        return {"sum_rounds_up": _sum_that_rounds_up(values, case["input"][-1]) is not None}
+    # Equal classes give the greatest sum, unless their ranges have no value in common.
+    return {"largest_sum": case["input"][-1]} if span.low.max() > span.high.min() else {}
+
+
+def _scaling_doubts(largest: float) -> dict[str, int]:
+    """For scaled sums of up to this size. A multiplier is at least a half, so the shift alone may give twice that."""
+    return {"scaled_wide": int(largest), "scaled_once": int(largest), "shifted_once": int(2 * largest)}
+
+
+def _largest_product(subject: Subject, other: str) -> float:
+    """A bound on the scaled sums of a layer whose weights vary too."""
+    case = subject.case
+    terms = case.tensors[other].shape[-1] if other == "rhs" else case.tensors[other].size // case["out_channels"]
+    zeros = {name: abs(case.params.get(f"{name}_zero_point") or 0) for name in ("input", other)}
+    sizes = (zero - limits(case.tensors[name].dtype)[0] for name, zero in zeros.items())
+    bias = np.abs(case.tensors.get("bias", 0), dtype=float).max()
+    return float((terms * math.prod(sizes) + bias) * real_scales(case).max())
+
+
+def worst_of(subject: Subject) -> Worst:
+    operator, sums = subject.operator, subject.sums
+    if operator.startswith("softmax"):
+        return Worst(list(_softmax_rows(subject)), _softmax_doubts(subject))
     if sums is None:
-        yield from _softmax_rows(subject) if operator.startswith("softmax") else _corners(subject)
-        return
-    yield from _extreme_sums(subject, sums)
+        if operator == "batch_matmul" and any(tensor and tensor.is_constant for tensor in subject.layer.inputs):
+            trials, gap = matched_rows(subject)
+            return Worst(trials, {}, gap)
+        other = next((name for name in ("rhs", "filter") if name in subject.case.tensors), None)
+        return Worst(list(_corners(subject)), _scaling_doubts(_largest_product(subject, other)) if other else {})
+    trials, gap = extreme_sums(subject, sums)
     if operator == "svdf":
-        yield from _svdf_states(subject, sums)
-    elif operator == "lstm":
-        yield from _lstm_states(subject, sums)
+        return Worst([*trials, *svdf_states(subject, sums)], _scaling_doubts(largest_svdf_output(subject, sums)), gap)
+    if operator == "lstm":
+        facts, largest = lstm_doubts(subject, sums)
+        return Worst([*trials, *lstm_states(subject, sums)], facts | _scaling_doubts(largest), gap)
+    return Worst(trials, _ROUNDING, gap)
