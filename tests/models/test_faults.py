@@ -81,7 +81,7 @@ def faulty(make):
         "sums-overflow": overflowing,
         "transpose-conv-no-activation": edited(make.transpose_conv(x, (8, 6), SAME), fusedActivationFunction=RELU),
         "s16-narrow-bias": make.conv(wide, channels=4, depthwise=True, bias="int32"),
-        "conv-s16-no-bias-overflows": make.conv(t((1, 2, 2, 1200), "int16"), taps=(1, 1), bias=False),
+        "conv-s16-no-bias": make.conv(wide, bias=False),
         "depthwise-scratch-by-luck": make.conv(row, taps=(1, 9), channels=16, depthwise=True),
         "depthwise-wrong-multiplier": edited(make.conv(x, channels=8, depthwise=True), depthMultiplier=1),
         "dense-scratch-index": make.dense(x, keep=True),
@@ -120,6 +120,7 @@ def faulty(make):
 
 def formerly_faulty(make):
     t, x, wide = make.tensor, make.tensor((2, 4, 6, 4)), make.tensor((1, 8), "int16")
+    table = t((2, 8))
     resize = {"options_type": "ResizeNearestNeighborOptions", "halfPixelCenters": True}
     return {
         "dense-per-channel": make.dense(x, axis=0),
@@ -131,10 +132,18 @@ def formerly_faulty(make):
         "matmul-adjoint": make.matmul(t((3, 5, 4)), t((1, 5, 6)), (3, 4, 6), adjX=True),
         "matmul-shape": make.matmul(t((3, 4, 5)), t((3, 5, 6)), (3, 4, 6)),
         "nearest-half-pixel": moved("RESIZE_NEAREST_NEIGHBOR", x, (2, 7, 9, 4), [7, 9], **resize),
-        "int16-operators-of-2024": unary("RELU6", wide),
-        "int16-operators-of-2025": unary("RELU", wide),
-        "operators-of-2023": make.matmul(t((4, 4)), t((4, 4)), (4, 4)),
-        "operators-of-2025": moved("REVERSE_V2", x, None, [1]),
+        "had-no-int16-relu6": unary("RELU6", wide),
+        "had-no-int16-extremum": moved("MAXIMUM", wide, None, alike(wide)),
+        "had-no-int16-transpose": moved("TRANSPOSE", wide, (8, 1), [1, 0]),
+        "had-no-int16-relu": unary("RELU", wide),
+        "had-no-int16-pack": moved("PACK", wide, (2, 1, 8), wide, options_type="PackOptions", valuesCount=2),
+        "had-no-int16-prelu": moved("PRELU", wide, None, constant(np.ones(8, np.int8), 0.01)),
+        "had-no-batch-matmul": make.matmul(t((4, 4)), t((4, 4)), (4, 4)),
+        "had-no-embedding-lookup": Layer("EMBEDDING_LOOKUP", [constant(np.int32([1])), table], [alike(table, (1, 8))]),
+        "had-no-reverse": moved("REVERSE_V2", x, None, [1]),
+        "had-no-reduce-min": moved("REDUCE_MIN", x, (2, 4, 6), [3], options_type="ReducerOptions"),
+        "had-no-update-slice": moved("DYNAMIC_UPDATE_SLICE", table, None, alike(table, (1, 2)), [0, 1]),
+        "had-no-reduce-all": moved("REDUCE_ALL", Tensor((2, 3), "bool"), (2,), [1], options_type="ReducerOptions"),
     }
 
 
@@ -207,7 +216,7 @@ def test_every_fault_is_tried_above_and_asks_only_what_a_layer_can_answer():
     untried = {fault.id for fault in faults if not fault.only_if} - tried
     assert untried == {"tflm-sparse-weights", "tflm-lstm-state-dropped", "executorch-sums-overflow"}
     known = {*facts_of(model_of([unary("ABS", Layers().tensor((2,)))]).layers[0]), "path", "revision", "scratch_before"}
-    known |= {"types", "is_known", "is_stream", "overflows", "largest_sum"}
+    known |= {"types", "is_known", "is_stream", "overflows"}
     assert {name for fault in faults for name in Predicate(fault.when).names} <= known
 
 
@@ -240,6 +249,15 @@ def test_a_real_run_overrides_the_table_but_for_what_it_can_miss():
     ]
     # The run says nothing of a layer that it could not judge.
     assert [met.layer.index for met in seen.beside_a_real_run({1, 2}).failures] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "name", ["converts-with-one-scale", "drops-weight-zero-point", "relu6-rescales", "assumed-output-scale"]
+)
+def test_a_fault_that_the_references_share_is_not_overridden_by_a_real_run(name):
+    walk, _ = walked([faulty(Layers())[name]])
+    seen = RuntimeFaults(fault_table("tflite"), walk, Settings()).outlook("dsp", V7, (), is_dated=True)
+    assert [met.fault.id for met in seen.beside_a_real_run({0}).failures] == [f"tflm-{name}"]
 
 
 def test_either_remedy_for_a_streaming_lstm_clears_its_fault():

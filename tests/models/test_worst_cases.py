@@ -140,10 +140,10 @@ def test_inputs_sit_on_the_edges_of_the_defects_that_depend_on_data():
 
 def test_a_sum_that_can_overflow_is_noted():
     layer = Layers().dense(centred((1, 300)))
-    assert not walked([layer])[0].layers[0].bounds["overflows"]
+    assert not walked([layer])[0].layers[0].overflows
     layer.inputs[2].data[3] = 2**31 - 1_500_000
     item = walked([layer])[0].layers[0]
-    assert (item.bounds["overflows"], len(item.calls) > 3) == (True, True)
+    assert (item.overflows, len(item.calls) > 3) == (True, True)
 
 
 @pytest.mark.parametrize("cause", ["a fine scale", "a large bias", "a dead layer before it"])

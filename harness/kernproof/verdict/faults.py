@@ -15,7 +15,9 @@ from kernproof.verdict.defects import Predicate
 FORMATS = ("tflite", "pte")
 _predicate = functools.cache(Predicate)
 
-Imitation = Literal["no activation", "no weight zero point", "no output zero point", "first scale", "no state"]
+Imitation = Literal[
+    "no activation", "no weight zero point", "no output zero point", "first scale", "no state", "narrow sums"
+]
 
 
 class _Data(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -52,9 +52,9 @@ class LayerCases:
     seeded: bool = False
     # Of its first invocations, as they lie in memory.
     outputs: list[Array] = field(default_factory=list)
-    # What some input in its range does, for the predicates of the runtime's faults.
-    bounds: dict[str, int] = field(default_factory=lambda: {"overflows": False, "largest_sum": 0})
-    # For those of known defects: what such an input may do, although none of its calls shows it.
+    # Its sums overflowed on some input.
+    overflows: bool = False
+    # For the predicates of known defects: what an input in its range may do, although none of its calls shows it.
     doubts: dict[str, int] = field(default_factory=dict)
     _seen: set[str] = field(default_factory=set)
 
@@ -105,7 +105,7 @@ def _visit(item: LayerCases, step: Step, runtime: Runtime, number: int, invocati
     except NoKernelError as error:
         reason = str(error)
     except DomainError as error:
-        item.bounds["overflows"] |= "overflows" in error.problem
+        item.overflows |= "overflows" in error.problem
         reason = f"it lies outside the kernel's domain ({error.key}: {error.problem.partition('. ')[0].rstrip('.')})"
     except NONSENSE:
         reason = "its tensors and options do not fit each other"

@@ -90,7 +90,7 @@ class RuntimeFaults:
         for item in walk.layers:
             types = table.types_of(item.layer.operator)
             more = {"types": types, "is_known": types is not None, "is_stream": walk.values.carried}
-            self._layers.append((item.layer, facts_of(item.layer) | item.bounds | more))
+            self._layers.append((item.layer, facts_of(item.layer) | more | {"overflows": item.overflows}))
 
     def _applies(self, fault: Fault, layer: Layer) -> bool:
         is_replaced = fault.in_glue and layer.operator in self._settings.reference_kernels

@@ -92,6 +92,7 @@ faults:
     effect: wrong
     operators: [QUANTIZE, DEQUANTIZE]
     when: x.scales > 1 or output.scales > 1
+    shows: never
     cause: quantize_common.cc refuses it, and dequantize_common.cc takes the first scale for all.
     remedy: Convert with full int8 quantisation, so that no weights are dequantised while the model runs.
 
@@ -188,15 +189,18 @@ faults:
     cause: In cmsis_nn/, only conv.cc looks at the type of the bias.
     remedy: Leave the converter's _experimental_full_integer_quantization_bias_type unset, so that biases are int64.
 
-  - id: tflm-conv-s16-no-bias-overflows
-    title: TFLM sums a 16x8 convolution with no bias in 32 bits, and this one can overflow
+  - id: tflm-conv-s16-no-bias
+    title: TFLM sums a 16x8 convolution with no bias in 32 bits, so some outputs are off by one, and large sums overflow
     effect: wrong
     operators: [CONV_2D]
-    when: x.type == "int16" and not bias and largest_sum > 2147483647
+    when: x.type == "int16" and not bias and options.QuantizedBiasType != 2
     shows: on the worst input
     since: {commit: e5e23055, date: 2024-04-29}
-    cause: cmsis_nn/conv.cc:465 takes a missing bias for an int32 one.
+    cause: >
+      cmsis_nn/conv.cc:465 takes a missing bias for an int32 one, whatever the model says. TFLM's own kernel sums in 64
+      bits, and scales those sums in another way.
     in_glue: true
+    acts_as: narrow sums
     remedy: Give the layer a bias, or register it with Register_CONV_2D_INT16().
 
   - id: tflm-depthwise-scratch-by-luck
@@ -271,6 +275,7 @@ faults:
     when: >
       x.type in ("int8", "int16") and inputs[1].has_zero_point and (operator != "FULLY_CONNECTED" or x.type == "int16"
       or inputs[1].type == "int4" or output.rank > 2 and inputs[1].shape[1] % 4 == 0)
+    shows: never
     cause: >
       The library's convolutions take none, nor do its int16 and int4 fully connected kernels. cmsis_nn/fully_connected.cc
       runs an int8 layer over three or four axes as a convolution.
@@ -501,6 +506,7 @@ faults:
     effect: wrong
     operators: [RELU6]
     when: rescales
+    shows: never
     cause: Relu6Prepare in activations_common.cc never looks at the output's quantisation.
     remedy: Put the ReLU6 straight after a convolution, Dense or Add layer, so that the converter fuses it.
 
@@ -525,6 +531,7 @@ faults:
     when: >
       output.type == "int8" and (abs(output.scale * (256 if operator == "LOGISTIC" else 128) - 1) > 0.005
       or operator != "LOGISTIC" and output.zero != 0)
+    shows: never
     cause: logistic.cc, tanh.cc and l2norm.cc never read them.
     remedy: *usual_scale
 
@@ -647,36 +654,41 @@ faults:
     cause: resize_nearest_neighbor.cc set it to false.
     remedy: Enlarge by a whole factor, where it makes no difference.
 
-  - id: tflm-int16-operators-of-2024
+  - &no_int16
+    id: tflm-had-no-int16-relu6
     title: TFLM does not have this operator for int16
     effect: refuses
-    operators: [RELU6, MINIMUM, MAXIMUM]
+    operators: [RELU6]
     when: x.type == "int16"
     until: {commit: ef2179ce, date: 2024-09-26}
-    cause: &no_int16 The operator's Eval had no case for it.
-    remedy: &use_int8 Convert with int8 quantisation.
+    cause: The operator's Eval had no case for it.
+    remedy: Convert with int8 quantisation.
+  - {<<: *no_int16, id: tflm-had-no-int16-extremum, operators: [MINIMUM, MAXIMUM],
+    until: {commit: 19aaea85, date: 2024-09-09}}
+  - {<<: *no_int16, id: tflm-had-no-int16-transpose, operators: [TRANSPOSE, UNPACK, GREATER],
+    until: {commit: 39209b41, date: 2025-03-17}}
+  - {<<: *no_int16, id: tflm-had-no-int16-relu, operators: [RELU],
+    until: {commit: b78bb7e3, date: 2025-03-21}}
+  - {<<: *no_int16, id: tflm-had-no-int16-pack, operators: [PACK],
+    until: {commit: 7a7a3de0, date: 2025-08-20}}
+  - {<<: *no_int16, id: tflm-had-no-int16-prelu, operators: [PRELU],
+    until: {commit: aa6e6251, date: 2025-09-09}}
 
-  - id: tflm-int16-operators-of-2025
-    title: TFLM does not have this operator for int16
-    effect: refuses
-    operators: [RELU, TRANSPOSE, UNPACK, GREATER, PACK, PRELU]
-    when: x.type == "int16"
-    until: {commit: aa6e6251, date: 2025-09-09}
-    cause: *no_int16
-    remedy: *use_int8
-
-  - id: tflm-operators-of-2023
+  - &not_yet
+    id: tflm-had-no-batch-matmul
     title: TFLM has no such operator
     effect: refuses
-    operators: [BATCH_MATMUL, EMBEDDING_LOOKUP]
+    operators: [BATCH_MATMUL]
     until: {commit: 5d542d7e, date: 2023-09-06}
-    cause: &not_yet micro_mutable_op_resolver.h had no Add function for it.
-    remedy: &replace Build the layer from other operators.
-
-  - id: tflm-operators-of-2025
-    title: TFLM has no such operator
-    effect: refuses
-    operators: [REVERSE_V2, REDUCE_MIN, DYNAMIC_UPDATE_SLICE, REDUCE_ALL]
-    until: {commit: ef382bda, date: 2026-01-08}
-    cause: *not_yet
-    remedy: *replace
+    cause: micro_mutable_op_resolver.h had no Add function for it.
+    remedy: Build the layer from other operators.
+  - {<<: *not_yet, id: tflm-had-no-embedding-lookup, operators: [EMBEDDING_LOOKUP],
+    until: {commit: aa945a0f, date: 2023-07-26}}
+  - {<<: *not_yet, id: tflm-had-no-reverse, operators: [REVERSE_V2],
+    until: {commit: 41a9c8a6, date: 2025-07-10}}
+  - {<<: *not_yet, id: tflm-had-no-reduce-min, operators: [REDUCE_MIN],
+    until: {commit: 3d4cdc19, date: 2025-08-05}}
+  - {<<: *not_yet, id: tflm-had-no-update-slice, operators: [DYNAMIC_UPDATE_SLICE],
+    until: {commit: 62cbc8e3, date: 2025-11-10}}
+  - {<<: *not_yet, id: tflm-had-no-reduce-all, operators: [REDUCE_ALL],
+    until: {commit: ef382bda, date: 2026-01-08}}

@@ -13,7 +13,7 @@ from kernproof.spec.data import Array
 from kernproof.spec.operator import Params
 
 # In the schema's TensorType.
-_INT32 = 2
+INT32 = 2
 
 
 def _quantisation(step: Step, source: int = 0) -> Params:
@@ -64,14 +64,14 @@ def convolution(step: Step) -> Plan:
     params = _dilated_window(step, weights) | {"out_channels": len(weights), "groups": groups}
     if kernel.endswith("s4"):
         params["int8_getter"] = True
-    sums_are_narrow = step.tensor(2).dtype == "int32" if step.has(2) else step.option("QuantizedBiasType") == _INT32
+    sums_are_narrow = step.tensor(2).dtype == "int32" if step.has(2) else step.option("QuantizedBiasType") == INT32
     if kernel.endswith("s16") and sums_are_narrow:
         params["int32_bias"] = True
     use = _use(step, kernel, params, image, weights)
-    if kernel.endswith("s16") and not (sums_are_narrow or step.has(2)):
+    if kernel.endswith("s16") and not (sums_are_narrow or step.has(2) or "tflm-conv-s16-no-bias" in step.mended):
         # With no bias at all, Register_CONV_2D asks for 32-bit sums, whatever the model says.
         narrow = replace(use, params=use.params | {"int32_bias": True}, older=use)
-        # Where those overflow, the table of TFLM's faults says so.
+        # The table of TFLM's faults reports that. Sums that overflow can only be checked in 64 bits.
         with suppress(DomainError):
             step.results(narrow)
             return Plan([narrow], step.results(use)["output"])

@@ -100,8 +100,6 @@ class WorstCases:
             trials += spreading_trials(replace(subject, sums=None) if is_recurrent else subject, self._data, output_of)
         self._add_calls(item, trials)
         item.reason = item.reason or gap
-        if subject.sums:
-            item.bounds["largest_sum"] = int(np.abs(subject.bounds.by_channel()).max())
 
     def add(self, advance: Callable[[], object] = lambda: None) -> None:
         """Adds calls to the layers of the walk, which has taken the samples. `advance` is called after each layer."""

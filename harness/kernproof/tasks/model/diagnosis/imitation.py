@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from kernproof.inputs.models.graph import Layer, Model, Tensor
+from kernproof.inputs.models.micro.weighted import INT32
 from kernproof.inputs.models.step import Step
 from kernproof.inputs.models.walk import Invocation, LayerCall, LayerCases, Walk
 from kernproof.spec.api import Api
@@ -47,6 +48,8 @@ def _as_if(layer: Layer, fault: Imitation) -> Layer:
 
     if fault == "no activation":
         return replace(layer, options=layer.options | {"FusedActivationFunction": 0})
+    if fault == "narrow sums":
+        return replace(layer, options=layer.options | {"QuantizedBiasType": INT32})
     if fault == "no output zero point":
         return replace(layer, outputs=(replace(layer.outputs[0], zero_points=np.zeros(1, np.int64)),))
     if fault == "no weight zero point":
