@@ -151,6 +151,8 @@ class Verdicts:
             return "The runtime is at fault: the library is right on this layer when it is called correctly."
         if is_own_code:
             return "The runtime is at fault: it computes this layer in its own code."
+        if any(item.defect for item in self._findings[layer.index] if item.kind == "mismatch"):
+            return "The runtime is at fault."
         return "The runtime or the library is at fault: the library could not be tried on this layer alone."
 
     def _gap(self, layer: Layer) -> str | None:
