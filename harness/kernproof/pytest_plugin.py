@@ -17,10 +17,11 @@ from kernproof.engine.batches import CaseRange
 from kernproof.engine.interrupts import interruptible, uninterrupted
 from kernproof.engine.settings import OPTIONS, Settings, settings_from
 from kernproof.errors import KernproofError
-from kernproof.reports.folder import DEFAULT_FOLDER, claim, write_folder
+from kernproof.reports.folder import DEFAULT_FOLDER, claim, write_folder, write_replays
 from kernproof.reports.terminal import summary
-from kernproof.reports.text import explain_all
+from kernproof.reports.text import explain_all, explained_cases
 from kernproof.reports.unchecked import unchecked_lines
+from kernproof.results.portable import portable_result, portable_run
 from kernproof.results.record import Record
 from kernproof.tasks.items import ItemResults, Items, merge_items
 from kernproof.tasks.suite import plan_cases
@@ -59,6 +60,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def _is_worker(config: pytest.Config) -> bool:
     return hasattr(config, "workerinput")
+
+
+def _folder(config: pytest.Config) -> Path:
+    return config.invocation_params.dir / str(config.getoption("kernproof_out") or DEFAULT_FOLDER)
 
 
 def _settings(config: pytest.Config, folder: Path) -> Settings:
@@ -153,8 +158,8 @@ class _GroupItem(_Item):
     def runtest(self) -> None:
         self.fetched = self._fetch(lambda: self.items.fetch(self.part))
         results = self.fetched.results
-        if wrong := [result for result in results if result.is_wrong]:
-            pytest.fail(explain_all(wrong, self.items.run), pytrace=False)
+        if wrong := [portable_result(result) for result in results if result.is_wrong]:
+            pytest.fail(explain_all(wrong, portable_run(self.items.run), _folder(self.config)), pytrace=False)
         if self.fetched.lost:
             pytest.fail(self.fetched.lost, pytrace=False)
         if self.part.numbers and all(result.outcome == "skipped" for result in results):
@@ -232,7 +237,7 @@ class _Recorder:
     """Gathers the results in the controlling process, and writes them."""
 
     def __init__(self, config: pytest.Config) -> None:
-        self._folder = config.invocation_params.dir / str(config.getoption("kernproof_out") or DEFAULT_FOLDER)
+        self._folder = _folder(config)
         self._fetched: list[ItemResults] = []
         self._started = self._broken = self._others_failed = False
         self._held = ExitStack()
@@ -271,6 +276,8 @@ class _Recorder:
         """Returns the exit status."""
         try:
             write_folder(record, self._folder)
+            shown = (result for item in self._fetched for result in explained_cases(item.results))
+            write_replays(map(portable_result, shown), record.run, self._folder)
         except (KernproofError, OSError) as error:
             self._lines = [summary(record, self._folder, f"The results could not be written: {error}")]
             return record.exit_status or 2

@@ -1,16 +1,24 @@
 """The verdict and the steps, which the terminal, the page and the Markdown must agree on."""
 
 import html
+import json
 import re
 import shlex
+import subprocess
+from pathlib import Path
 
+import numpy as np
 import pytest
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
+from kernproof.inputs.cases import parse_cases, read_cases
 from kernproof.reports.conclusion import Conclusion
+from kernproof.reports.replay import replay_lines, save_long_cases
 from kernproof.reports.text import explain_all
+from kernproof.results.portable import portable_result
 from kernproof.results.stored import read_record
-from support import kernproof, read_results
+from support import KERNELS, kernproof, read_results, replay_of
 from support.browser import texts
 from support.model_runs import M4
 from support.records import invoke, model_run, named, sample, spoil, store
@@ -83,6 +91,36 @@ def safe_model():
     return document
 
 
+def with_model_failure(kind, **fields):
+    """A safe model, with a failure that comes from no call of a kernel."""
+    document = safe_model()
+    result = named(document, "halving") | {"case": {"name": "no call"}, "outcome": "fail", "kernel": "Invoke"}
+    document["results"].append(result | {"findings": [{"kind": kind, "message": "it is wrong"}]} | fields)
+    return document
+
+
+def with_run(document, **fields):
+    document["run"] |= fields
+    return document
+
+
+def with_error(document):
+    named(document, "halving").update(outcome="error", reason="QEMU was killed")
+    return document
+
+
+def with_unchecked_layer():
+    document = safe_model()
+    named(document, "halving").update(outcome="skipped", reason="it is too large")
+    return document
+
+
+def with_no_advice(document):
+    for defect in document["run"]["defects"].values():
+        defect["workaround"] = ""
+    return document
+
+
 @pytest.mark.parametrize(
     ("document", "verdict", "steps"),
     [
@@ -92,6 +130,15 @@ def safe_model():
         (with_new_failure(sample()), "2 kernels fail", ["Write a small C program"]),
         (safe_model(), "Safe to ship, with the steps below: all 2 layers", []),
         (with_new_failure(model_run()), "Do not ship: layer 2 gives", ["To avoid", "No known defect explains layer 3"]),
+        (with_no_advice(model_run()), "Do not ship: layer 2 gives", ["No way round"]),
+        (with_model_failure("runtime", in_runtime=True), "Do not ship: layer 3", ["why layer 3 fails in your runtime"]),
+        (with_model_failure("stack", in_runtime=True, layer=None), "Do not ship: Invoke", ["why the model fails in"]),
+        (with_model_failure("mismatch", layer=None), "Do not ship: Invoke is not as", ["values of --expected"]),
+        (with_model_failure("budget", layer=None), "Do not ship: the model is over", ["raise the budget"]),
+        (with_unchecked_layer(), "Incomplete: layer 3", ["test those layers by other means"]),
+        (with_error(sample("pass")), "1 run could not be made", ["which each ERROR names"]),
+        (with_run(sample("pass"), complete=False), "The run stopped early", ["Run it again"]),
+        (sample("skipped"), "Nothing was checked", ["Check --kernel"]),
     ],
 )
 def test_every_kind_of_run_has_one_verdict_and_one_list_of_steps(tmp_path, document, verdict, steps):
@@ -100,8 +147,41 @@ def test_every_kind_of_run_has_one_verdict_and_one_list_of_steps(tmp_path, docum
     assert conclusion.verdict.startswith(verdict)
     assert all(words in step.text for words, step in zip(steps, conclusion.steps, strict=True))
     page = flat(html.unescape((tmp_path / "index.html").read_text().partition("</header>")[0]))
-    for step in (conclusion.verdict, *(step.text for step in conclusion.steps), *conclusion.before_shipping):
+    steps = [*(step.text for step in conclusion.steps), *conclusion.before_shipping, *conclusion.unchecked]
+    for step in (conclusion.verdict, *steps):
         assert [flat(step) in text for text in (flat(output), page, markdown_text(tmp_path))] == [True] * 3, step
+
+
+def test_a_missing_shard_is_named_in_the_next_step(tmp_path):
+    output = invoke("report", store(with_run(sample("pass"), shard=[1, 2]), tmp_path)).output
+    assert output.splitlines()[-1] == "  - Run it with --shard 2/2 too, and merge them all with `kernproof report`."
+
+
+def test_a_regression_ends_with_what_to_do_and_has_no_long_line(tmp_path):
+    old, new = store(sample(), tmp_path / "old"), with_new_failure(sample())
+    named(new, "halving", "cortex-m55")["instructions"] *= 2
+    output = invoke("compare", old, store(new, tmp_path / "new"), "--markdown", tmp_path / "report.md").output
+    verdict, *steps = flat(output.rpartition("\n\n")[2]).split(" - ")
+    assert (verdict[:11], "`replay`" in steps[0], "--threshold" in steps[1]) == ("Regression:", True, True)
+    assert all(words in markdown_text(tmp_path) for words in (verdict, *steps))
+    assert max(map(len, output.splitlines())) <= 200
+
+
+@pytest.mark.parametrize("folder", [None, "my results", "my results/deep"])
+def test_a_long_case_replays_whole_from_short_lines(tmp_path, monkeypatch, folder):
+    monkeypatch.chdir(tmp_path)
+    np.save("x.npy", np.ones((1, 4, 4, 3), np.int8))
+    entry = {"kernel": "arm_max_pool_s8", "name": "it's $long, é " * 20 + "!", "input": [1, 4, 4, 3], "filter": [2, 2]}
+    (case,) = parse_cases(json.dumps(entry | {"data": {"input": "x.npy"}}), KERNELS)
+    record = read_record(store(with_run(sample(), launcher=["printf", r"%s\0", flags := "-I'a b' " * 40]), tmp_path))
+    result = portable_result(replace(record.results[0], case=case.entry()))
+    if folder:
+        save_long_cases([result], record.run, folder := Path(folder))
+    text = replay_lines(result, record.run, folder)
+    first, *_, flag, value, _ = subprocess.check_output(replay_of(text), shell=True, text=True).split("\0")
+    (again,) = read_cases(Path(value), KERNELS) if folder else parse_cases(value, KERNELS)
+    assert (first, flag, again.entry()) == (flags, "--cases" if folder else "--case", case.entry())
+    assert max(map(len, text.splitlines())) <= 200
 
 
 def test_known_defects_are_listed_only_on_request(tmp_path):
@@ -116,7 +196,7 @@ def test_the_first_layer_to_fail_is_the_one_shown_though_a_later_one_is_smaller(
     record = read_record(store(document, tmp_path))
     text = explain_all([result for result in record.results if result.is_wrong], record.run, tmp_path)
     assert re.findall(r"FAIL \w+ in layer (\d)", text) == ["0"]
-    assert "2 more like it, in layers 0 and 2" in text
+    assert "2 more like it, in layer 2" in text
 
 
 def test_compare_gives_each_target_its_own_steps(tmp_path):

@@ -1,6 +1,5 @@
 """No result is lost: not to a refused command, a second run or a full disk."""
 
-import errno
 import resource
 import shutil
 import subprocess
@@ -27,15 +26,15 @@ def earlier(tmp_path):
 
 
 def fill_disk_at(monkeypatch, name):
-    write = Path.write_bytes
+    real = Path.open
 
-    def half(path, content):
-        if not path.name.endswith(name):
-            return write(path, content)
-        write(path, content[:100])
-        raise OSError(errno.ENOSPC, "No space left on device")
+    def open_(path, mode="r", *arguments, **options):
+        is_full = path.name.endswith(name) and "w" in mode
+        if is_full:
+            path.touch()
+        return real(Path("/dev/full") if is_full else path, mode, *arguments, **options)
 
-    monkeypatch.setattr(Path, "write_bytes", half)
+    monkeypatch.setattr(Path, "open", open_)
 
 
 def test_a_claim_with_nothing_written_leaves_no_trace(tmp_path, earlier):

@@ -35,7 +35,7 @@ def rendered(path):
             "Fail",
             "in 2 of 6 runs. Known defects explain every failure. arm_convolve_wrapper_s8 gives wrong values.",
         ),
-        (["skipped"], "Incomplete", "Nothing was checked. Check --kernel, --target and the library."),
+        (["skipped"], "Incomplete", "Nothing was checked."),
     ],
 )
 def test_the_verdict(tmp_path, outcomes, status, headline):

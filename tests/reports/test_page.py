@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from kernproof.reports.text import replay_command
+from kernproof.reports.replay import replay_command
 from kernproof.results.stored import read_record
 from support.browser import follow, texts
 from support.records import AWKWARD_NAMES, M4, M55, fuzzed, invoke, model_run, named, sample, spoil, store, with_names

@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator
 
 from kernproof.errors import KernproofError
 from kernproof.reports.folder import write_folder
-from kernproof.results.stored import read_record
+from kernproof.results.stored import read_record, record_json
 from support import ROOT, kernproof, read_results
 from support.records import FORMAT_1, invoke, sample, store, with_names
 
@@ -96,6 +96,17 @@ def test_the_commands_give_one_message_and_status_2(tmp_path):
 def test_what_is_read_is_written_again_as_it_was(tmp_path):
     write_folder(read_record(FORMAT_1), tmp_path)
     assert read_results(tmp_path) == read_results(FORMAT_1)
+
+
+@pytest.mark.parametrize("end", [-3, -2000])
+def test_a_large_file_is_read_whole_and_refused_if_cut_short(tmp_path, end):
+    record = read_record(store(with_names(map(str, range(600))), tmp_path))
+    content = b"".join(record_json(record))
+    (tmp_path / "results.json").write_bytes(content)
+    assert sorted(map(repr, read_record(tmp_path).results)) == sorted(map(repr, record.results))
+    (tmp_path / "results.json").write_bytes(content[:end])
+    with pytest.raises(KernproofError, match="cut short"):
+        read_record(tmp_path)
 
 
 def test_real_results_agree_with_the_published_schema(real):

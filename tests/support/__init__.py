@@ -1,6 +1,8 @@
 """What several test modules share."""
 
 import json
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -86,6 +88,16 @@ def under_pytest(folder, *flags):
     (folder / "test_it.py").write_text((ROOT / "tests/conformance/test_conformance.py").read_text())
     command = [sys.executable, "-m", "pytest", "-p", "kernproof.pytest_plugin", "-q", "--target=cortex-m4", *flags]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def replay_of(output):
+    """The first replay command, as a user would copy it, with all of its lines."""
+    return re.search(r"replay: ((?:'[^']*'|\"'\"|\\\n|.)*)", output)[1]
+
+
+def replay_arguments(output):
+    words = shlex.split(replay_of(output).replace("\\\n", ""))
+    return words[words.index("run") :]
 
 
 def read_results(folder):

@@ -1,6 +1,5 @@
 """The examples, from a user's own folder, against the installed wheel."""
 
-import shlex
 import shutil
 import subprocess
 import sys
@@ -8,7 +7,7 @@ import sys
 import pytest
 import yaml
 
-from support import ROOT, kernproof, kinds, read_results
+from support import ROOT, kernproof, kinds, read_results, replay_arguments
 from support.wheel import install_wheel
 
 M4 = ("--target=cortex-m4", "-j1")
@@ -53,8 +52,7 @@ def test_the_examples(wheel, tmp_path):
     (result,) = read_results(folder / "build/results")["results"]
     assert (done.returncode, result["case"]["input"]) == (1, [1, 2, 2, 12])
     assert yaml.safe_load((folder / "build/results" / result["case_file"]).read_text()) == [result["case"]]
-    replay = shlex.split(done.stdout.partition("replay: ")[2].splitlines()[0])
-    assert kernproof(*replay[replay.index("run") :], cwd=folder, env=wheel).returncode == 1
+    assert kernproof(*replay_arguments(done.stdout), cwd=folder, env=wheel).returncode == 1
 
 
 _COPY_H = """#include <stdint.h>

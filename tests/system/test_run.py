@@ -2,12 +2,11 @@
 
 import os
 import pty
-import shlex
 import subprocess
 
 import pytest
 
-from support import BROKEN_PLUGIN, KERNPROOF, edited_snapshot, kernproof, read_results
+from support import BROKEN_PLUGIN, KERNPROOF, edited_snapshot, kernproof, read_results, replay_of
 
 POOL = ("--kernel", "arm_max_pool_s8", "--target", "cortex-m4")
 POOL_FAULT = ("arm_max_pool_s8.c", "MAX(0, -base_idx_y)", "MAX(0, -base_idx_x)")
@@ -39,7 +38,8 @@ def test_a_planted_fault_fails_and_its_command_replays_it(tmp_path):
     assert done.returncode == 1
     assert "FAIL arm_max_pool_s8 on cortex-m4" in done.stdout
     assert "[n=0, h=" in done.stdout
-    command = next(line for line in done.stdout.splitlines() if "replay: " in line).partition("replay: ")[2]
+    command = replay_of(done.stdout)
+    assert (max(map(len, done.stdout.splitlines())) <= 200, "--cases build/results/replay/" in command) == (True, True)
     assert subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True).returncode == 1
     assert [result["outcome"] for result in read_results(tmp_path / "build/results")["results"]] == ["fail"]
 
@@ -48,7 +48,8 @@ def test_a_name_stays_text_in_the_command(tmp_path):
     name = "it's $(touch x) é"
     case = f'{{kernel: wrong_increment, name: "{name}"}}'
     done = kernproof("run", "--plugin", BROKEN_PLUGIN, "--target", "cortex-m4", "--case", case, cwd=tmp_path)
-    assert name in shlex.split(done.stdout.partition("replay: ")[2].splitlines()[0])[-1]
+    subprocess.run(f"{replay_of(done.stdout)} --out again", shell=True, cwd=tmp_path, capture_output=True)
+    assert [result["case"]["name"] for result in read_results(tmp_path / "again")["results"]] == [name]
 
 
 def test_a_compile_error_shows_the_compilers_message_and_keeps_the_earlier_results(tmp_path):

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from kernproof.build.libraries.snapshot import snapshot
-from support import BROKEN_PLUGIN, kernproof, kinds, read_results, setup_on
+from support import BROKEN_PLUGIN, kernproof, kinds, read_results, replay_arguments, setup_on
 
 GCC = "arm-none-eabi-gcc"
 FLAWS = {"sound": [], "wrong_value": ["mismatch"], "writes_after": ["overwrite"]}
@@ -192,8 +192,7 @@ def test_the_archive_is_tested_and_not_the_sources_beside_its_headers(tmp_path, 
     assert [(result["build"], kinds(result)) for result in stored["results"]] == [
         ("cortex-m33+nodsp nn.a", ["mismatch"])
     ]
-    replay = shlex.split(stored["said"].partition("replay: ")[2].splitlines()[0])
-    run(tmp_path, *replay[replay.index("run") + 1 :], status=1)
+    run(tmp_path, *replay_arguments(stored["said"])[1:], status=1)
     assert kernproof("reproduce", cwd=tmp_path).returncode == 1
     (makefile,) = tmp_path.glob("build/results/**/Makefile")
     made = subprocess.run(["make", "-s"], cwd=makefile.parent, capture_output=True, text=True)

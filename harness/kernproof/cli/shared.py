@@ -18,11 +18,11 @@ from kernproof.engine.recorder import Recorder
 from kernproof.engine.settings import OPTIONS, Option
 from kernproof.engine.sources import Source
 from kernproof.errors import KernproofError
-from kernproof.reports.folder import DEFAULT_FOLDER, RUN_FILES, claim, write_folder
+from kernproof.reports.folder import DEFAULT_FOLDER, RUN_FILES, claim, write_folder, write_replays
 from kernproof.reports.profile import profile_text
 from kernproof.reports.terminal import summary
-from kernproof.reports.text import explain_all, fitted
-from kernproof.reports.unchecked import closing_lines
+from kernproof.reports.text import explain_all, explained_cases, fitted
+from kernproof.reports.unchecked import FATAL_STEPS, closing_lines
 from kernproof.reports.words import printable
 from kernproof.results.record import Record
 from kernproof.results.unchecked import NotChecked, exit_status
@@ -110,17 +110,19 @@ def executing(plan: Plan, jobs: int, out: Path, names: Iterable[str] = RUN_FILES
         yield executor
 
 
-def joint_status(records: Sequence[Record]) -> int:
-    """The exit status of a command that makes several runs. It prints what they left unchecked."""
+def joint_status(records: Sequence[Record], if_wrong: str) -> int:
+    """The exit status of a command that makes several runs, with its last lines as `concluded` prints them."""
     gaps, require_all = [entry for record in records for entry in record.gaps], records[0].run.require_all
-    return concluded(any(record.counts["fail"] for record in records), gaps, require_all=require_all)
+    return concluded(if_wrong * any(record.counts["fail"] for record in records), gaps, require_all=require_all)
 
 
-def concluded(is_wrong: bool, gaps: Sequence[NotChecked], *, require_all: bool) -> int:
-    """Prints what went unchecked, and returns the exit status."""
-    status = exit_status(is_wrong, gaps, require_all=require_all)
-    for line in closing_lines(gaps, status, require_all=require_all):
-        click.echo(printable(line))
+def concluded(wrong: str, gaps: Sequence[NotChecked], *, require_all: bool) -> int:
+    """Prints the last lines, and returns the exit status. `wrong` is empty, or says what is wrong and what to do."""
+    status = exit_status(bool(wrong), gaps, require_all=require_all)
+    verdict = wrong or "There is no verdict, since not all that was asked for was checked." * bool(status)
+    fatal = [step for kind, step in FATAL_STEPS.items() if any(entry.kind == kind for entry in gaps)]
+    for line in filter(None, [verdict, *fatal, *closing_lines(gaps, status, require_all=require_all)]):
+        click.echo(printable(fitted(line)))
     return status
 
 
@@ -134,10 +136,12 @@ def _conclude(record: Record, out: Path, preface: Words, closing: Words, *, list
     where = ""
     try:
         write_folder(record, out)
+        write_replays(explained_cases(record.results), record.run, out)
         where = f"Results: {out}"
     finally:
         with suppress(OSError):
-            blocks = [*map(fitted, preface(record)), *profile_text(record), *failures_text(record, out)]
+            failures = failures_text(record, out if where else None)
+            blocks = [*map(fitted, preface(record)), *profile_text(record), *failures]
             click.echo("\n".join([*blocks, *closing(record), summary(record, out, where, lists_defects=lists_defects)]))
 
 

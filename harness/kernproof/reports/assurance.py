@@ -19,9 +19,7 @@ def assurance_lines(record: Record, most: int | None = None) -> list[str]:
     for build in run.builds.values():
         for defect in (build.mended or {}).items():
             mended.setdefault(defect, {})[build.target] = None
-    still_met = (
-        {name for result in record.results if result.findings for name in defects_behind(result)} if mended else ()
-    )
+    still_met = {name for result in record.with_findings for name in defects_behind(result)} if mended else ()
     for (name, title), targets in mended.items():
         lines.append(
             f"{'Partly mended' if name in still_met else 'Mended'}: {name}: {title} (on {', '.join(targets)})."

@@ -1,6 +1,7 @@
 """What the runs showed of how a kernel may be called: by two tasks at once, and in place."""
 
 from collections import Counter
+from operator import attrgetter
 
 from kernproof.results.record import Record
 from kernproof.results.result import IN_PLACE_RUNS
@@ -14,7 +15,7 @@ def reentrancy_notes(record: Record) -> list[str]:
 
 def in_place_facts(record: Record) -> list[tuple[str, str]]:
     """The kernels whose output could take an input's place in every run that tried it, with a label."""
-    runs = Counter(result.kernel for result in record.results)
+    runs = Counter(map(attrgetter("kernel"), record.results))
     tried = Counter(
         (result.kernel, name, is_right)
         for result in record.results

@@ -26,3 +26,6 @@ class CaseIndex:
 
     def number(self, result: Result) -> int:
         return self._numbers[id(result.case)]
+
+    def numbers(self, results: Iterable[Result]) -> list[int]:
+        return [self._numbers[id(result.case)] for result in results]

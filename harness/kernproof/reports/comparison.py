@@ -1,11 +1,15 @@
 """What changed between two records."""
 
+import functools
 import json
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import starmap, zip_longest
 from pathlib import PurePath
+
+from msgspec import Struct
 
 from kernproof.reports.two_models import are_two_models, two_models
 from kernproof.results.likeness import defects_behind, held_against, is_comparable, what_is_new
@@ -18,8 +22,7 @@ CODE_SIZE = "code size"
 _encode = json.JSONEncoder(sort_keys=True).encode
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True, gc=False):
     """One side is None where only the other has the case."""
 
     old: Result | None
@@ -80,19 +83,18 @@ def _pair_builds(old: Mapping[str, BuildInfo], new: Mapping[str, BuildInfo], *, 
     return pairs
 
 
-def _pair_results(old: list[Result], new: list[Result], identity: Callable[[Result], str]) -> Iterator[Change]:
-    """Of one build. Among equal cases, those with the same runner and name pair first."""
-    sides: dict[str, tuple[list[Result], list[Result]]] = {}
+def _pair_results(old: list[Result], new: list[Result], identities: Mapping[int, str]) -> Iterator[Change]:
+    """Pairs one build's results, by the `identities` of their cases. Those with the same runner and name pair first."""
+    sides: dict[str, tuple[list[Result], list[Result]]] = defaultdict(lambda: ([], []))
     for side, results in enumerate((old, new)):
         for result in results:
-            sides.setdefault(identity(result), ([], []))[side].append(result)
+            sides[identities[id(result.case)]][side].append(result)
     for before, after in sides.values():
-        if len(before) > 1 or len(after) > 1:
-            labels = [Counter(map(_label, results)) for results in (before, after)]
-            shared = labels[0] & labels[1]
-            before, after = _shared_first(before, shared.copy()), _shared_first(after, shared)
-        for position in range(max(len(before), len(after))):
-            yield Change(*(results[position] if position < len(results) else None for results in (before, after)))
+        if len(before) == 1 == len(after):
+            yield Change(before[0], after[0])
+        else:
+            shared = Counter(map(_label, before)) & Counter(map(_label, after))
+            yield from starmap(Change, zip_longest(_shared_first(before, shared.copy()), _shared_first(after, shared)))
 
 
 def _label(result: Result) -> tuple[str, str]:
@@ -145,7 +147,7 @@ class Comparison:
         self.newly_met: list[Change] = []
         self.tally: Counter[str] = Counter()
         self._shifts: dict[tuple[str, str, str, bool], Shift] = {}
-        self._old_defects = {item.defect for result in old.results for item in result.findings}
+        self._old_defects = {item.defect for result in old.with_findings for item in result.findings}
         self._changes = list(self._pair())
         self.mended = self._mended()
         for change in self._changes:
@@ -185,11 +187,12 @@ class Comparison:
         names = {key: (_layer_call if self.by_layer else _content)(result) for key, result in examples.items()}
         for build, results in new.items():
             before = old.pop(self.builds[build]) if build in self.builds else []
-            yield from _pair_results(before, results, lambda result: names[id(result.case)])
+            yield from _pair_results(before, results, names)
         yield from (Change(result, None) for results in old.values() for result in results)
 
     def _sort(self, change: Change) -> None:
-        old, new = (result if result and result.outcome in CHECKED else None for result in (change.old, change.new))
+        old = change.old if change.old and change.old.outcome in CHECKED else None
+        new = change.new if change.new and change.new.outcome in CHECKED else None
         if old and new:
             self.tally["common"] += 1
             if new.outcome != "pass" or old != new:
@@ -285,7 +288,7 @@ class Comparison:
             return {(change.old.kernel, change.old.target) for change in self.lost if change.old}
         return _tested(self.old) - _tested(self.new) - set(self.removed)
 
-    @property
+    @functools.cached_property
     def gaps(self) -> list[NotChecked]:
         """Whatever the absence of a regression does not speak for."""
         had_no_cases = set(self.old.entries("uncovered"))

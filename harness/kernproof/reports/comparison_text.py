@@ -4,15 +4,19 @@ import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
+from kernproof.errors import shortened
 from kernproof.reports import markup, tables
 from kernproof.reports.comparison import Change, Comparison, Shift
+from kernproof.reports.conclusion import Step
 from kernproof.reports.facts import subject
 from kernproof.reports.migration import migrations
 from kernproof.reports.search import search_lines
-from kernproof.reports.text import case_text, explain, gap, symptom, tolerance_notes
-from kernproof.reports.unchecked import closing_lines, unchecked_lines
+from kernproof.reports.terminal import step_lines
+from kernproof.reports.text import case_text, explain, explain_on_screen, fitted, gap, symptom, tolerance_notes
+from kernproof.reports.unchecked import FATAL_STEPS, closing_lines
 from kernproof.reports.vocabulary import term
 from kernproof.reports.words import counted
 from kernproof.results.record import smallest
@@ -45,6 +49,8 @@ class Additions:
     command: str = "compare"
     notes: Sequence[str] = ()
     culprits: Sequence[Culprit] = ()
+    # Where the long ones of `explained_changes` are saved.
+    folder: Path | None = None
 
 
 NO_ADDITIONS = Additions()
@@ -71,7 +77,7 @@ def _state(result: Result | None) -> str:
 
 
 def _case(result: Result) -> str:
-    return str(result.case.get("name") or case_text(result))
+    return shortened(str(result.case.get("name") or case_text(result)), 70)
 
 
 def _change_table(title: str, changes: list[Change]) -> _Table:
@@ -124,13 +130,13 @@ def _tables(comparison: Comparison, additions: Additions) -> list[_Table]:
     return [table for table in every if table.rows]
 
 
-def _explanations(comparison: Comparison) -> list[str]:
+def explained_changes(comparison: Comparison) -> list[Result]:
     alike: dict[tuple[object, ...], list[Result]] = {}
     for change in (*comparison.failures, *comparison.altered):
         assert change.new
         kernel, _build, *signs = symptom(change.new)
         alike.setdefault((kernel, *signs), []).append(change.new)
-    return [explain(smallest(group), comparison.new.run) for group in list(alike.values())[:_MAX_EXPLAINED]]
+    return [smallest(group) for group in list(alike.values())[:_MAX_EXPLAINED]]
 
 
 def _notes(comparison: Comparison) -> Iterator[str]:
@@ -172,6 +178,24 @@ def _verdict(comparison: Comparison) -> str:
     return f"{status}: {tally}.{part}"
 
 
+def _steps(comparison: Comparison, additions: Additions) -> Iterator[Step]:
+    if comparison.failures or comparison.altered:
+        bisect = " --bisect names the commit." * (additions.command == "diff" and not additions.culprits)
+        yield Step(f"Mend each failure above. Its `replay` command runs it again.{bisect}")
+    if comparison.removed:
+        yield Step("Bring back the kernels that NEW lacks, or move their callers to others.")
+    if comparison.shifts(up=True):
+        yield Step("See where each cost rose with --profile, or accept it with a larger --threshold.")
+    if comparison.strict and comparison.lost:
+        yield Step("Give NEW the cases that it no longer runs, or drop --strict.")
+    kinds = {entry.kind for entry in comparison.gaps}
+    yield from (Step(f"For NEW: {FATAL_STEPS[kind]}") for kind in ("error", "stopped") if kind in kinds)
+
+
+def _unchecked(comparison: Comparison) -> list[str]:
+    return closing_lines(comparison.gaps, comparison.exit_status, require_all=comparison.require_all)
+
+
 def _aligned(table: _Table) -> str:
     body = tables.table(table.headings, table.rows, most=_MAX_TERMINAL_ROWS)
     return f"{table.title}\n{textwrap.indent(body, '  ')}"
@@ -184,23 +208,23 @@ def _marked_up(table: _Table) -> str:
 def as_text(comparison: Comparison, additions: Additions = NO_ADDITIONS) -> str:
     aligned = [*map(_aligned, _tables(comparison, additions))]
     aligned += (move.text() for move in migrations(comparison.old, comparison.new, comparison.builds))
-    unchecked = closing_lines(comparison.gaps, comparison.exit_status, require_all=comparison.require_all)
-    ending = "\n".join([_verdict(comparison), *unchecked])
-    return "\n\n".join(
-        ["\n".join([*_notes(comparison), *additions.notes]), *_explanations(comparison), *aligned, ending]
-    )
+    failures = (explain_on_screen(item, comparison.new.run, additions.folder) for item in explained_changes(comparison))
+    steps = (line for step in _steps(comparison, additions) for line in step_lines(step))
+    ending = "\n".join([_verdict(comparison), *steps, *_unchecked(comparison)])
+    notes = "\n".join([*_notes(comparison), *additions.notes])
+    return "\n\n".join([fitted(notes), *failures, *map(fitted, aligned), fitted(ending)])
 
 
 def as_markdown(comparison: Comparison, additions: Additions = NO_ADDITIONS) -> str:
     blocks = [
         f"## kernproof {additions.command}",
         f"**{_verdict(comparison)}** {markup.text(obstacle(comparison) or '')}".strip(),
+        *(markup.text(step.text) for step in _steps(comparison, additions)),
         "\n".join(
-            f"- {markup.text(note)}"
-            for note in (*unchecked_lines(comparison.gaps), *_notes(comparison), *additions.notes)
+            f"- {markup.text(note)}" for note in (*_unchecked(comparison), *_notes(comparison), *additions.notes)
         ),
         *(block for move in migrations(comparison.old, comparison.new, comparison.builds) for block in move.markdown()),
         *map(_marked_up, _tables(comparison, additions)),
-        *map(markup.fenced, _explanations(comparison)),
+        *(markup.fenced(explain(result, comparison.new.run)) for result in explained_changes(comparison)),
     ]
     return markup.document(blocks, "See the output of the command.")

@@ -10,6 +10,7 @@ from kernproof.reports.census import causes, count_of_causes
 from kernproof.reports.layers import layer_tables
 from kernproof.reports.model_text import to_do
 from kernproof.reports.text import explained_sentence, gap, layer_names, met_defects
+from kernproof.reports.unchecked import FATAL_STEPS, closing_lines
 from kernproof.reports.vocabulary import Standing, fuzzed_standing, is_counted, severity, standing_of
 from kernproof.reports.words import counted, listed
 from kernproof.results.record import CHECKED, Record, natural_order
@@ -84,7 +85,10 @@ class Conclusion:
     @functools.cached_property
     def _runs(self) -> set[_Runs]:
         record = self._record
-        own = {(item.kernel, item.target, standing_of(item)) for item in record.results if is_counted(item)}
+        passed = {(item.kernel, item.target) for item in record.results if item.outcome == "pass"}
+        others = (item for item in record.results if item.outcome != "pass" and is_counted(item))
+        own = {(*place, Standing("pass")) for place in passed}
+        own |= {(item.kernel, item.target, standing_of(item)) for item in others}
         own |= {(item.kernel, record.run.builds[item.build].target, fuzzed_standing(item)) for item in record.fuzzed}
         return {_Runs(*runs) for runs in own}
 
@@ -107,12 +111,7 @@ class Conclusion:
         if self.status == "Fail":
             sentences = [*(self._model_failure() if record.run.model else self._kernel_failure()), *limits]
         elif not record.checked:
-            has_no_cause = record.run.complete and not errors and any(entry.kind == "nothing" for entry in record.gaps)
-            sentences = [
-                "Nothing was checked.",
-                *limits,
-                "Check --kernel, --target and the library." * bool(has_no_cause),
-            ]
+            sentences = ["Nothing was checked.", *limits]
         elif self.status == "Incomplete":
             reasons = limits if any(limits) else ["Not all that was asked for was checked."]
             so_far = f"There is no verdict; {self._scope()} showed no new failure."
@@ -163,8 +162,13 @@ class Conclusion:
     def steps(self) -> list[Step]:
         """What to do about the verdict."""
         if self._record.run.model:
-            return [*self._remedies(), *self._reproducers()]
-        return [*self._reproducers(), *self._known_defects()]
+            return [*self._remedies(), *self._reproducers(), *self._unexplained(), *self._completions()]
+        return [*self._reproducers(), *self._completions(), *self._known_defects()]
+
+    @property
+    def unchecked(self) -> list[str]:
+        """What was asked for and is missing, and how to get it checked. It follows the `steps`."""
+        return closing_lines(self._record.gaps, self._record.exit_status, require_all=self._record.run.require_all)
 
     def _command(self, *arguments: str) -> str:
         return shlex.join([*(self._record.run.launcher or ["kernproof"]), *arguments])
@@ -187,6 +191,10 @@ class Conclusion:
                     yield Step(f"Or avoid it in {_layers(results)} yourself: {advice}")
                 else:
                     yield Step(f"To avoid {name} in {_layers(results)}: {advice}")
+            elif not (remedy and name in remedy.defects):
+                yield Step(f"No way round {name} is known. Change {_layers(results)}, or use a release without it.")
+        if any(standing_of(item).is_explained and _worst_kind([item]) == "over-read" for item in self._failures):
+            yield Step("--strict counts known over-reads as failures. Allow for them in your firmware, and drop it.")
         if any(_worst_kind([result]) == "budget" for result in self._failures):
             yield Step("Make the model smaller, or raise the budget. The table of layers shows where its cost lies.")
 
@@ -200,6 +208,44 @@ class Conclusion:
                 f"{subject}Write a small C program that shows each failure, for whoever maintains the kernel.",
                 (("write it", self._command("reproduce", str(self._folder))),),
             )
+
+    def _unexplained(self) -> Iterator[Step]:
+        """For the new failures of a model that no call of a kernel shows, and that therefore get no reproducer."""
+        new = [item for item in self._failures if not standing_of(item).is_explained]
+        in_library = {item.layer for item in new if "kernel" in item.case}
+        new = [item for item in new if "kernel" not in item.case and _worst_kind([item]) != "budget"]
+        if in_runtime := [item for item in new if item.in_runtime and item.layer not in in_library]:
+            layers = [item for item in in_runtime if item.layer is not None]
+            yield Step(
+                f"No known fault explains why {_layers(layers) if layers else 'the model'} "
+                f"{'fail' if len({item.layer for item in layers}) > 1 else 'fails'} in your runtime. Try a newer "
+                "TensorFlow Lite Micro, or other operators. If it still fails, send the model and this report to "
+                "whoever maintains the runtime."
+            )
+        if not all(item.in_runtime for item in new):
+            yield Step(
+                "Deal with the failing layers first, since they may be why the output is not as expected."
+                if any(item.layer is not None for item in self._failures)
+                else "No layer failed here. Start from the failure's likely cause, and make the values of --expected "
+                "again: with this very model, the same input bytes and the same state."
+            )
+
+    def _completions(self) -> Iterator[Step]:
+        """For the gaps whose lines in `unchecked` have no remedy of their own."""
+        record, kinds = self._record, {entry.kind for entry in self._record.gaps}
+        again = (("run it", record.run.command),) if record.run.command and not record.run.parts else ()
+        if missing := not record.run.shard and record.missing_shards:
+            yield Step(f"Run it with --shard {listed(missing)} too, and merge them all with `kernproof report`.")
+        if "error" in kinds:
+            yield Step(FATAL_STEPS["error"], again)
+        elif not all(part.complete for part in record.parts) or ("stopped" in kinds and not missing):
+            yield Step(FATAL_STEPS["stopped"], again)
+        elif kinds == {"nothing"}:
+            yield Step(FATAL_STEPS["nothing"])
+        elif "layer" in kinds and not self._failures and record.run.model:
+            offer = " --runtime runs any operator that your TensorFlow Lite Micro has built in."
+            is_untried = not (record.run.model.runtime_build or record.run.model.file.endswith(".pte"))
+            yield Step(f"Remove the cause named below, or test those layers by other means.{offer * is_untried}")
 
     def _known_defects(self) -> Iterator[Step]:
         """Beside a new failure they can wait."""

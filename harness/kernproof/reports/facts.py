@@ -4,7 +4,6 @@ from msgspec.structs import asdict
 
 from kernproof.reports.calling import in_place_facts, reentrancy_notes
 from kernproof.reports.text import float_facts, library_name, tolerance_notes
-from kernproof.reports.unchecked import unchecked_lines
 from kernproof.reports.words import listed, share
 from kernproof.results.finding import Stored
 from kernproof.results.record import Record
@@ -67,7 +66,7 @@ def limits(record: Record) -> list[str]:
     runners = record.run.runners.items()
     blind = [f"Blind detectors on {key}: {listed(runner.blind, 12)}." for key, runner in runners if runner.blind]
     tolerances = [f"Stated tolerance: {note}." for note in tolerance_notes(record)]
-    return unchecked_lines(record.gaps) + _randomness(record) + blind + tolerances + reentrancy_notes(record)
+    return _randomness(record) + blind + tolerances + reentrancy_notes(record)
 
 
 def commands(record: Record) -> list[str]:

@@ -12,13 +12,18 @@ from filelock import FileLock, Timeout
 
 from kernproof.errors import KernproofError
 from kernproof.reports.ownership import LAYER_CASES, LAYERS, ours_in
+from kernproof.reports.replay import save_long_cases
 from kernproof.reports.words import listed, printable
 from kernproof.results.record import RESULTS, Record
+from kernproof.results.result import Result
+from kernproof.results.run import Run
 from kernproof.results.stored import record_json
 
 DEFAULT_FOLDER = Path("build/results")
 HTML, MARKDOWN, JUNIT = REPORTS = "index.html", "report.md", "junit.xml"
 RUN_FILES = (RESULTS, *REPORTS)
+# A large file comes in pieces, so that it is never in memory as a whole.
+Content = str | bytes | Iterable[str | bytes]
 _LOCK, _DRAFT = ".kernproof.lock", ".kernproof.draft"
 # This is room for the results of a few kernels.
 _TRIAL_BYTES = 1 << 20
@@ -95,13 +100,15 @@ def claim(folder: Path, names: Iterable[str] = RUN_FILES) -> Iterator[None]:
         yield
 
 
-def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> None:
+def write_files(folder: Path, contents: Mapping[str, Content]) -> None:
     """Puts these files into `folder` with all that its draft holds, or else changes nothing."""
     try:
         with _writing(folder, _MAKE_ROOM):
             draft = draft_of(folder)
             for name, content in contents.items():
-                (draft / name).write_bytes(printable(content).encode() if isinstance(content, str) else content)
+                with (draft / name).open("wb") as file:
+                    for piece in [content] if isinstance(content, str | bytes) else content:
+                        file.write(printable(piece).encode() if isinstance(piece, str) else piece)
             names = sorted(str(path.relative_to(draft)) for path in draft.rglob("*") if path.is_file())
             earlier = _replaced(folder, names)
             # An empty folder in the draft still replaces what we wrote into the earlier one.
@@ -128,7 +135,7 @@ def _swap(folder: Path, draft: Path, names: list[str], earlier: list[Path]) -> N
             _remove_if_empty(path.parent)
 
 
-def _reports(record: Record, folder: Path) -> dict[str, str | bytes]:
+def _reports(record: Record, folder: Path) -> dict[str, Content]:
     # They are imported here, so that a command that writes no report does not load them.
     from kernproof.reports.case_index import CaseIndex
     from kernproof.reports.html import html_report
@@ -142,6 +149,11 @@ def _reports(record: Record, folder: Path) -> dict[str, str | bytes]:
         MARKDOWN: markdown_report(overview),
         HTML: html_report(overview, index),
     }
+
+
+def write_replays(results: Iterable[Result], run: Run, folder: Path) -> None:
+    with _writing(folder, "Make room, or choose another --out."):
+        save_long_cases(results, run, folder)
 
 
 def write_reports(record: Record, folder: Path) -> None:

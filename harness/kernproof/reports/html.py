@@ -1,5 +1,6 @@
 """The report as one HTML file, which needs nothing beside it."""
 
+from collections.abc import Iterator
 from pathlib import PurePath
 
 from kernproof.reports import facts, tables
@@ -54,7 +55,8 @@ def _plain_text(overview: Overview) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def html_report(overview: Overview, index: CaseIndex) -> str:
+def html_report(overview: Overview, index: CaseIndex) -> Iterator[str]:
+    """Yields the file in pieces."""
     marks = {tag.mark for tag in overview.tags}
     page = render(
         "report/index.html.j2",
@@ -64,7 +66,7 @@ def html_report(overview: Overview, index: CaseIndex) -> str:
         model_name=overview.run.model and PurePath(overview.run.model.file).name,
         library=library_name(overview.record),
         conclusion=overview.conclusion,
-        notes=facts.limits(overview.record) + assurance_lines(overview.record),
+        notes=overview.conclusion.unchecked + facts.limits(overview.record) + assurance_lines(overview.record),
         missed=missed_lines(overview.record),
         share=share,
         profiles=list(profile_tables(overview.record)),
@@ -81,6 +83,6 @@ def html_report(overview: Overview, index: CaseIndex) -> str:
     budget = PAGE_BYTES - len((page + script).encode(errors="backslashreplace"))
     # The data goes in last, once it is known how much room the rest has left it.
     body, end, tail = page.rpartition("</body>")
-    data = page_data(overview, index, max(budget, _LEAST_DATA_BYTES))
-    scripts = f'<script type="application/json" id="data">{data}</script>\n<script type="module">\n{script}</script>\n'
-    return body + scripts + end + tail
+    yield f'{body}<script type="application/json" id="data">'
+    yield from page_data(overview, index, max(budget, _LEAST_DATA_BYTES))
+    yield f'</script>\n<script type="module">\n{script}</script>\n{end}{tail}'

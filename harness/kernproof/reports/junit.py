@@ -1,7 +1,8 @@
 """The report as JUnit XML: a suite for each kernel and column, and a test for each listed run."""
 
 from collections import Counter
-from xml.etree.ElementTree import Element, SubElement, tostring
+from collections.abc import Iterator, Mapping
+from html import escape
 
 from kernproof.reports.case_index import CaseIndex
 from kernproof.reports.matrix import Cell, Column
@@ -15,16 +16,30 @@ _ELEMENTS = {"fail": "failure", "error": "error", "known": "skipped", "skipped":
 MAX_EXPLAINED = 1000
 
 
-def _totals(outcomes: Counter[str]) -> dict[str, str]:
+def _attribute(text: object) -> str:
+    """A parser turns any white space in an attribute into a blank, unless it is written as a reference."""
+    return escape(str(text)).replace("\n", "&#10;").replace("\r", "&#13;").replace("\t", "&#9;")
+
+
+def _element(tag: str, attributes: Mapping[str, object], content: str = "") -> str:
+    """ElementTree would take ten times as long over the 100,000 tests of a suite."""
+    start = tag + "".join(f' {name}="{_attribute(value)}"' for name, value in attributes.items())
+    return f"<{start}>{content}</{tag}>" if content else f"<{start} />"
+
+
+def _test(classname: str, name: str, content: str = "") -> str:
+    return _element("testcase", {"classname": classname, "name": name}, content) + "\n"
+
+
+def _totals(outcomes: Counter[str]) -> dict[str, int]:
     skipped = outcomes["known"] + outcomes["skipped"]
-    totals = {"tests": outcomes.total(), "failures": outcomes["fail"], "errors": outcomes["error"], "skipped": skipped}
-    return {name: str(count) for name, count in totals.items()}
+    return {"tests": outcomes.total(), "failures": outcomes["fail"], "errors": outcomes["error"], "skipped": skipped}
 
 
 class _Writer:
     def __init__(self, overview: Overview, index: CaseIndex) -> None:
         self._overview, self._index = overview, index
-        self._names = [str(case.get("name") or f"seed {case.get('seed')}") for case in index.cases]
+        self._names = [_attribute(case.get("name") or f"seed {case.get('seed')}") for case in index.cases]
         wrong = [result for group in overview.failures for result in group.results]
         examples = [group.example for group in overview.failures]
         self._explained = {id(result) for result in examples + wrong[:MAX_EXPLAINED]}
@@ -33,26 +48,23 @@ class _Writer:
             name: f"{name} ({defect.defect_class})" if defect.defect_class else name
             for name, defect in overview.record.defects.items()
         }
-        self.root = Element("testsuites", name="kernproof")
+        self.suites: list[str] = []
         self.totals: Counter[str] = Counter()
 
-    def _suite(self, name: str, outcomes: Counter[str]) -> Element:
+    def _add_suite(self, name: str, outcomes: Counter[str], content: str) -> None:
         self.totals += outcomes
-        suite = SubElement(self.root, "testsuite", {"name": name} | _totals(outcomes))
-        suite.text = suite.tail = "\n"
-        return suite
+        self.suites.append(_element("testsuite", {"name": name, **_totals(outcomes)}, f"\n{content}") + "\n")
 
-    def _add_outcome(self, test: Element, result: Result) -> None:
+    def _outcome(self, result: Result) -> str:
         if result.outcome == "known":
             names = dict.fromkeys(self._defect_names[item.defect] for item in result.findings if item.defect)
             kind, message = "known", f"Known defect {', '.join(names)}"
         else:
             kind, message = result.findings[0].kind if result.findings else result.outcome, problem(result)
-        element = SubElement(test, _ELEMENTS[result.outcome], type=kind, message=message)
-        if id(result) in self._explained:
-            element.text = explain(result, self._overview.run)
+        text = explain(result, self._overview.run) if id(result) in self._explained else ""
+        return _element(_ELEMENTS[result.outcome], {"type": kind, "message": message}, escape(text, quote=False))
 
-    def _add_properties(self, suite: Element, kernel: str, column: Column) -> None:
+    def _properties(self, kernel: str, column: Column) -> str:
         run, ulps = self._overview.run, self._ulps.get(kernel)
         properties = {
             "stated tolerance": (run.tolerances or {}).get(kernel),
@@ -60,48 +72,48 @@ class _Writer:
             "blind detectors": ", ".join(run.runners[column.runner].blind),
             "baseline": run.baseline and run.baseline.source,
         }
-        if given := [Element("property", name=name, value=str(value)) for name, value in properties.items() if value]:
-            SubElement(suite, "properties").extend(given)
+        given = "".join(_element("property", {"name": key, "value": text}) for key, text in properties.items() if text)
+        return given and _element("properties", {}, given)
 
     def add_cell(self, kernel: str, column: Column, cell: Cell) -> None:
-        outcomes: Counter[str] = Counter(result.outcome for result in cell.results)
-        label = column.label
-        if random_cases := bool(cell.fuzzed) and cell.mark == "pass":
+        outcomes: Counter[str] = Counter([result.outcome for result in cell.results])
+        lines = [self._properties(kernel, column)]
+        if cell.fuzzed and cell.mark == "pass":
             outcomes["pass"] += 1
-        suite = self._suite(f"{kernel} on {label}", outcomes)
-        self._add_properties(suite, kernel, column)
-        if random_cases:
-            SubElement(suite, "testcase", classname=kernel, name=f"random cases [{label}]").tail = "\n"
-        seen: dict[str, int] = {}
-        for result in cell.results:
-            name = f"{self._names[self._index.number(result)]} [{label}]"
+            lines.append(_test(kernel, f"random cases [{column.label}]"))
+        classname, label, seen = _attribute(kernel), _attribute(column.label), dict[str, int]()
+        for result, number in zip(cell.results, self._index.numbers(cell.results), strict=True):
+            name = self._names[number]
             # CI servers fold tests of one name together, and a pass could hide a failure.
             seen[name] = repeat = seen.get(name, 0) + 1
-            test = SubElement(suite, "testcase", classname=kernel, name=name if repeat == 1 else f"{name} #{repeat}")
-            test.tail = "\n"
-            if result.outcome != "pass":
-                self._add_outcome(test, result)
+            suffix = f" #{repeat}" if repeat > 1 else ""
+            end = " />" if result.outcome == "pass" else f">{self._outcome(result)}</testcase>"
+            lines.append(f'<testcase classname="{classname}" name="{name} [{label}]{suffix}"{end}\n')
+        self._add_suite(f"{kernel} on {column.label}", outcomes, "".join(lines))
 
     def add_unchecked_layers(self) -> None:
-        entries = self._overview.record.entries("layer")
-        suite = self._suite("layers not checked", Counter(skipped=len(entries))) if entries else self.root
-        for entry in entries:
-            name = f"layer {entry.layer} {entry.kernel} [{entry.target}]"
-            test = SubElement(suite, "testcase", classname="model", name=name)
-            SubElement(test, "skipped", type="incomplete", message=f"Incomplete: {entry.reason}")
-            test.tail = "\n"
+        tests = [
+            _test(
+                "model",
+                f"layer {entry.layer} {entry.kernel} [{entry.target}]",
+                _element("skipped", {"type": "incomplete", "message": f"Incomplete: {entry.reason}"}),
+            )
+            for entry in self._overview.record.entries("layer")
+        ]
+        if tests:
+            self._add_suite("layers not checked", Counter(skipped=len(tests)), "".join(tests))
 
     def add_verdict(self) -> None:
         """A run can be wrong, or incomplete, with no test to show for it."""
         status = self._overview.record.exit_status
         if status and not self.totals["fail"] and not self.totals["error"]:
             outcome = "fail" if status == 1 else "error"
-            suite = self._suite("kernproof", Counter([outcome]))
-            test = SubElement(suite, "testcase", classname="kernproof", name="the whole run")
-            SubElement(test, _ELEMENTS[outcome], message=self._overview.conclusion.verdict)
+            verdict = _element(_ELEMENTS[outcome], {"message": self._overview.conclusion.verdict})
+            self._add_suite("kernproof", Counter([outcome]), _test("kernproof", "the whole run", verdict))
 
 
-def junit_report(overview: Overview, index: CaseIndex) -> str:
+def junit_report(overview: Overview, index: CaseIndex) -> Iterator[str]:
+    """Yields the file in pieces."""
     writer = _Writer(overview, index)
     for kernel, cells in overview.matrix.items():
         for column, cell in zip(overview.columns, cells, strict=True):
@@ -109,6 +121,7 @@ def junit_report(overview: Overview, index: CaseIndex) -> str:
                 writer.add_cell(kernel, column, cell)
     writer.add_unchecked_layers()
     writer.add_verdict()
-    writer.root.attrib |= _totals(writer.totals)
-    writer.root.text = writer.root.tail = "\n"
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(writer.root, "unicode")
+    totals = " ".join(f'{name}="{count}"' for name, count in _totals(writer.totals).items())
+    yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="kernproof" {totals}>\n'
+    yield from writer.suites
+    yield "</testsuites>\n"

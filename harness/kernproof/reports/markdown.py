@@ -91,7 +91,7 @@ def _tested(overview: Overview) -> str:
 
 
 def _verified(overview: Overview) -> str:
-    runs, builds = overview.record.verified(), overview.run.builds
+    runs, builds = overview.record.verified, overview.run.builds
     kernels = sorted({kernel for kernel, _ in runs})
     rows = ([kernel, *(f"{runs[kernel, build]:,}" for build in builds)] for kernel in kernels)
     return folded("Runs whose values were verified", table(["Kernel", *builds], rows)) if runs else ""
@@ -138,6 +138,7 @@ def markdown_report(overview: Overview) -> str:
         f"## kernproof: {overview.conclusion.status}",
         f"**{text(overview.conclusion.verdict)}** {text(overview.left_out)}".strip(),
         *map(_step, overview.conclusion.steps),
+        "\n".join(f"- {text(line)}" for line in overview.conclusion.unchecked),
         text(f"{tally(overview.record)} {facts.subject(overview.record)}"),
         "\n".join(f"- {text(overview.label(t.build, t.runner))}: {text(' '.join(t.summary))}" for t in overview.layers),
         target_table(overview.record, markdown=True),

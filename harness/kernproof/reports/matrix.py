@@ -91,7 +91,9 @@ def matrix_of(record: Record) -> tuple[list[Column], Rows]:
     reasons = {(kernel, entry.target): _MARKS_BY_KIND.get(entry.kind) for kernel, entry in unchecked}
     for kernel, cells in rows.items():
         for column, cell in zip(columns, cells, strict=True):
-            cell.runs = cell.fuzzed + Counter(standing_of(item) for item in cell.results if is_counted(item))
+            others = [item for item in cell.results if item.outcome != "pass"]
+            passes = Counter({Standing("pass"): len(cell.results) - len(others)})
+            cell.runs = cell.fuzzed + passes + Counter(standing_of(item) for item in others if is_counted(item))
             # A user's case for an absent kernel is skipped, and absence is the reason to show.
             if not cell.has("pass", "known", "fail", "error"):
                 cell.unchecked = reasons.get((kernel, column.target)) or (None if cell.runs else "none")

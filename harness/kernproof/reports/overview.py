@@ -61,7 +61,8 @@ class Overview:
     def _groups(self) -> tuple[list[Group], dict[str, Group]]:
         failures: dict[tuple[object, ...], Group] = {}
         defects: dict[str, Group] = {}
-        for result in (result for cells in self.matrix.values() for cell in cells for result in cell.results):
+        cells = (cell for row in self.matrix.values() for cell in row)
+        for result in (result for cell in cells for result in cell.results if result.outcome != "pass"):
             if result.outcome == "error":
                 failures.setdefault((result.reason,), Group()).results.append(result)
             elif result.outcome == "fail":

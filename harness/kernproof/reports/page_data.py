@@ -8,7 +8,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import chain, zip_longest
+from itertools import chain, repeat, zip_longest
 
 import msgspec
 
@@ -17,7 +17,8 @@ from kernproof.reports.case_index import CaseIndex
 from kernproof.reports.census import class_in_words
 from kernproof.reports.matrix import Cell
 from kernproof.reports.overview import Overview
-from kernproof.reports.text import PATH_KEYS, extras, replay_prefix, symptom
+from kernproof.reports.replay import replay_prefix
+from kernproof.reports.text import PATH_KEYS, extras, symptom
 from kernproof.reports.vocabulary import MARKS, TERMS, Standing, Tag, is_counted, standing_of, tags_of, term
 from kernproof.results.finding import MAP_CELLS
 from kernproof.results.record import CHECKED, cost_of, cost_unit
@@ -57,47 +58,46 @@ def choices_of(standing: Standing) -> list[str]:
 
 
 class _Packer:
-    def __init__(self, index: CaseIndex, tags: list[Tag]) -> None:
-        self._index = index
+    def __init__(self, index: CaseIndex, tags: list[Tag], most_detail_bytes: int) -> None:
+        """Past `most_detail_bytes`, findings go without their messages and pictures."""
+        self._index, self._most_detail_bytes = index, most_detail_bytes
         self._tags = {tag: number for number, tag in enumerate(tags)}
         self.fields, self.cases, self.details = _Table(), _Table(), _Table()
+        # Of those tables, and of every row so far.
+        self.size = 0
         self._field_numbers: dict[tuple[str, str], str] = {}
-        self._case_numbers: dict[tuple[int, int | None, int | None], int] = {}
+        self._case_numbers: dict[tuple[int, int | None, int | None], str] = {}
         self._symptoms: dict[tuple[object, ...], int] = {}
-        self._plain_details: dict[tuple[object, ...], int] = {}
+        self._plain_details: dict[tuple[object, ...], str] = {}
 
-    @property
-    def size(self) -> int:
-        return self.fields.size + self.cases.size + self.details.size
+    def _number(self, table: _Table, piece: str) -> str:
+        before, number = table.size, table.number(piece)
+        self.size += table.size - before
+        return str(number)
 
     def _new_field(self, key: str, value: object) -> str:
-        number = str(
-            self.fields.number(_script_json(f"{_spell(key)}: {value if type(value) is int else _spell(value)}"))
-        )
-        self._field_numbers[key, repr(value)] = number
+        text = f"{_spell(key)}: {value if type(value) is int else _spell(value)}"
+        number = self._field_numbers[key, repr(value)] = self._number(self.fields, _script_json(text))
         return number
 
-    def _case(self, result: Result) -> int:
-        key = self._index.number(result), result.macs, result.elements
-        if key not in self._case_numbers:
-            # A call that is meant to be refused does no work.
-            work = (0, 0) if "refused" in result.case else (result.macs or 0, result.elements or 0)
-            known = self._field_numbers.get
-            fields = [known((name, repr(value))) or self._new_field(name, value) for name, value in result.case.items()]
-            self._case_numbers[key] = self.cases.number(f"[{','.join([*map(str, work), *fields])}]")
-        return self._case_numbers[key]
+    def _new_case(self, result: Result) -> str:
+        # A call that is meant to be refused does no work.
+        work = "0,0" if "refused" in result.case else f"{result.macs or 0},{result.elements or 0}"
+        known = self._field_numbers.get
+        fields = [known((name, repr(value))) or self._new_field(name, value) for name, value in result.case.items()]
+        return self._number(self.cases, f"[{','.join([work, *fields])}]")
 
-    def detail(self, standing: Standing, **more: object) -> int:
+    def detail(self, standing: Standing, **more: object) -> str:
         detail = {
             "choices": choices_of(standing),
             "tags": [self._tags[tag] for tag in tags_of(standing)],
             "defects": list(dict.fromkeys(item.defect for item in standing.findings if item.defect)),
         }
         given = {key: value for key, value in (detail | more).items() if value not in (None, [], "")}
-        return self.details.number(_script_json(given))
+        return self._number(self.details, _script_json(given))
 
-    def _listed_detail(self, result: Result, full: bool, counted: bool) -> int:
-        keys = _SHOWN if full else ("kind", "defect")
+    def _listed_detail(self, result: Result) -> str:
+        keys = _SHOWN if self.details.size < self._most_detail_bytes else ("kind", "defect")
         # One thing that keeps cases from being run is one failure, whichever kernels it hits.
         signs = (result.reason,) if result.outcome == "error" else (result.kernel, result.layer, *symptom(result)[2:])
         # A run with wrong values may have left work out, and what fuzzing lists is shrunk.
@@ -117,34 +117,41 @@ class _Packer:
             hasRate=(has_rate and result.cause is None) or None,
             cause=result.cause,
             occurrences=result.occurrences,
-            isExample=not counted or None,
+            isExample=not is_counted(result) or None,
         )
 
-    def row(self, result: Result, *, full: bool, counted: bool) -> str:
-        if result.outcome in ("pass", "known") and result.layer is None and counted and not result.case_file:
+    def row(self, result: Result) -> str:
+        key = self._index.number(result), result.macs, result.elements
+        case = self._case_numbers.get(key) or self._case_numbers.setdefault(key, self._new_case(result))
+        has_more = result.layer is not None or result.case_file or result.occurrences
+        if result.outcome in ("pass", "known") and not has_more:
             # Most runs differ from thousands of others in nothing but their case and their costs.
-            key = result.outcome, result.findings, full
-            if (detail := self._plain_details.get(key)) is None:
-                detail = self._plain_details[key] = self._listed_detail(result, full, counted)
+            known, signs = self._plain_details, (result.outcome, result.findings)
+            detail = known.get(signs) or known.setdefault(signs, self._listed_detail(result))
         else:
-            detail = self._listed_detail(result, full, counted)
+            detail = self._listed_detail(result)
         cost, stack, scratch = cost_of(result), result.stack_bytes, result.scratch_bytes
-        return (
-            f"{self._case(result)},{detail},{-1 if cost is None else cost},"
+        row = (
+            f"{case},{detail},{-1 if cost is None else cost},"
             f"{-1 if stack is None else stack},{-1 if scratch is None else scratch}"
         )
+        self.size += len(row) + 1
+        return row
 
 
 def _by_urgency(cells: list[Cell]) -> Iterator[tuple[int, Result]]:
     """Failures come first and passes last. Cells take turns, so that each keeps some of its runs."""
     for outcomes in (("fail", "error"), ("known", "skipped"), ("pass",)):
-        queues = ([(at, item) for item in cell.results if item.outcome in outcomes] for at, cell in enumerate(cells))
+        queues = (
+            zip(repeat(at), [item for item in cell.results if item.outcome in outcomes])
+            for at, cell in enumerate(cells)
+        )
         yield from filter(None, chain.from_iterable(zip_longest(*queues)))
 
 
 def _columns(overview: Overview) -> Iterator[dict[str, object]]:
     layers = {(table.build, table.runner): table for table in overview.layers}
-    verified = overview.record.verified()
+    verified = overview.record.verified
     for position, column in enumerate(overview.columns):
         build, table = overview.run.builds[column.build], layers.get((column.build, column.runner))
         results = (result for row in overview.matrix.values() for result in row[position].results)
@@ -189,10 +196,10 @@ def _head(overview: Overview, tags: list[Tag]) -> dict[str, object]:
     }
 
 
-def page_data(overview: Overview, index: CaseIndex, budget: int) -> str:
-    """At most about `budget` bytes of JSON. Pictures and messages may take half of that."""
+def page_data(overview: Overview, index: CaseIndex, budget: int) -> Iterator[str]:
+    """Yields at most about `budget` bytes of JSON, in pieces. Pictures and messages may take half of that."""
     tags = overview.tags
-    packer = _Packer(index, tags)
+    packer = _Packer(index, tags, budget // 2)
     cells = [cell for row in overview.matrix.values() for cell in row]
     head = _script_json(_head(overview, tags))
     rows: list[list[str]] = [[] for _ in cells]
@@ -201,17 +208,17 @@ def page_data(overview: Overview, index: CaseIndex, budget: int) -> str:
     counts = {standing: packer.detail(standing) for cell in cells for standing in cell.runs}
     room = budget - len(head.encode(errors="backslashreplace")) - sum(20 + 16 * len(cell.runs) for cell in cells)
     for position, result in _by_urgency(cells):
-        counted = is_counted(result)
         if room > packer.size:
-            row = packer.row(result, full=packer.details.size < budget // 2, counted=counted)
-            rows[position].append(row)
-            room -= len(row) + 1
-        elif counted:
+            rows[position].append(packer.row(result))
+        elif is_counted(result):
             unlisted[position][standing_of(result)] += 1
-    tallies = [[[counts[standing], runs] for standing, runs in cell.items()] for cell in unlisted]
+    tallies = [[[int(counts[standing]), runs] for standing, runs in cell.items()] for cell in unlisted]
     for tally, cell in zip(tallies, cells, strict=True):
         if cell.unchecked:
-            tally.append([packer.detail(Standing(cell.unchecked)), 0])
-    listed = ",".join(f"[{','.join(cell)}]" for cell in rows)
-    tables = f'"fields":{packer.fields},"cases":{packer.cases},"details":{packer.details}'
-    return f'{head[:-1]},{tables},"listed":[{listed}],"unlisted":{_script_json(tallies)}}}'
+            tally.append([int(packer.detail(Standing(cell.unchecked))), 0])
+    yield f'{head[:-1]},"unlisted":{_script_json(tallies)}'
+    for name, table in (("fields", packer.fields), ("cases", packer.cases), ("details", packer.details)):
+        yield f',"{name}":{table}'
+    yield ',"listed":['
+    yield from (f"{',' * bool(position)}[{','.join(cell)}]" for position, cell in enumerate(rows))
+    yield "]}"

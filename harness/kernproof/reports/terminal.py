@@ -1,12 +1,11 @@
 """The last screen of a run. Its last lines are the verdict, what to do next, and what went unchecked."""
 
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
 from kernproof.reports.conclusion import Conclusion, Step
+from kernproof.reports.replay import folded_command
 from kernproof.reports.text import fitted, known_defect_lines, side_notes, tally, wrapped
-from kernproof.reports.unchecked import closing_lines
 from kernproof.reports.words import printable
 from kernproof.results.record import Record
 
@@ -19,9 +18,9 @@ def _item(text: str) -> list[str]:
     return [f"  - {first.lstrip()}", *rest]
 
 
-def _step_lines(step: Step) -> Iterator[str]:
+def step_lines(step: Step) -> Iterator[str]:
     yield from _item(step.text)
-    yield from (textwrap.indent(f"{label}:  {command}", "      ") for label, command in step.commands)
+    yield from (folded_command(f"      {label}:  ", command) for label, command in step.commands)
 
 
 def _before_shipping(advice: list[str], most: int | None = None) -> list[str]:
@@ -38,17 +37,16 @@ def summary(record: Record, folder: Path, outcome: str, *, lists_defects: bool =
     """`outcome` says where the results are, or why they are not. With none, there is no such line."""
     conclusion = Conclusion(record, folder)
     advice, can_wait = conclusion.before_shipping, bool(conclusion.steps)
-    unchecked = closing_lines(record.gaps, record.exit_status, require_all=record.run.require_all)
     lines = [
-        *(known_defect_lines(record) if lists_defects else ()),
+        *(map(fitted, known_defect_lines(record)) if lists_defects else ()),
         *(_before_shipping(advice, _MOST_LATER_LINES) if can_wait else ()),
         *map(fitted, side_notes(record)),
         tally(record),
         *filter(None, [outcome]),
         "",
         fitted(conclusion.verdict),
-        *(line for step in conclusion.steps for line in _step_lines(step)),
+        *(line for step in conclusion.steps for line in step_lines(step)),
         *(() if can_wait else _before_shipping(advice)),
-        *map(fitted, unchecked),
+        *map(fitted, conclusion.unchecked),
     ]
     return printable("\n".join(lines))

@@ -2,8 +2,6 @@
 
 import itertools
 import json
-import re
-import shlex
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -15,15 +13,15 @@ from kernproof.errors import shortened
 from kernproof.reports.assurance import assurance_lines
 from kernproof.reports.calling import reentrancy_notes
 from kernproof.reports.census import cause_of, census, class_of, in_order
+from kernproof.reports.replay import replay_command, replay_lines
 from kernproof.reports.vocabulary import explained_failures, standing_of, tags_of, term
-from kernproof.reports.words import counted, listed, printable
+from kernproof.reports.words import MAX_LINE, WIDTH, counted, listed, printable
 from kernproof.results.finding import Finding
 from kernproof.results.record import Record, natural_order
 from kernproof.results.result import Result
 from kernproof.results.run import DEFECT_CLASSES, DefectInfo, Run
 
 MAX_EXPLAINED = 10
-MAX_LINE = 200
 # Keys that only the results of models or of fuzzing have, with their labels.
 PATH_KEYS = {"case_file": "case file", "reproducer": "reproducer"}
 _EXTRAS = {"layer": "layer", "caveat": "likely cause", "depends_on": "depends on", **PATH_KEYS}
@@ -36,30 +34,6 @@ def library_name(record: Record) -> str:
     main = [f"{library.name} ({library.source})"] if library.name else []
     others = ["kernproof's own kernels" if name == "kernproof" else name for name in record.run.other_libraries or ()]
     return listed(main + others)
-
-
-def replay_prefix(build: str, runner: str, run: Run) -> str:
-    arguments = [*run.builds[build].arguments, *run.runners[runner].arguments]
-    # The default library is named too, since the reader's project file may choose another.
-    if "--cmsis-nn" not in arguments and (snapshot := re.fullmatch(r"snapshot (\w+)", run.library.source or "")):
-        arguments += ["--cmsis-nn", f"snapshot@{snapshot[1]}"]
-    strict = ["--strict"] if run.strict else []
-    return shlex.join([*(run.launcher or ["kernproof"]), "run", *arguments, *strict])
-
-
-def replay_command(result: Result, run: Run) -> str:
-    """A command to paste, which runs this case alone. A result that comes from no call needs the whole run."""
-    if "kernel" not in result.case and run.command:
-        return run.command
-    case = json.dumps(result.case, ensure_ascii=False)
-    return f"{replay_prefix(result.build, result.runner, run)} --case {shlex.quote(case)}"
-
-
-def _short_replay(result: Result, run: Run, folder: Path | None) -> str:
-    command = replay_command(result, run)
-    if folder is None or not result.case_file or len(f"  replay: {command}") <= MAX_LINE:
-        return command
-    return f"{replay_prefix(result.build, result.runner, run)} --cases {shlex.quote(str(folder / result.case_file))}"
 
 
 def layer_names(indices: Iterable[int | None]) -> str:
@@ -86,7 +60,7 @@ def extras(result: Result) -> dict[str, str]:
 
 def wrapped(text: str, indent: str) -> list[str]:
     return textwrap.wrap(
-        text, 110, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
+        text, WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
     )
 
 
@@ -125,9 +99,9 @@ def _briefly(findings: tuple[Finding, ...]) -> list[Finding]:
     return [replace(item, first=item.first[: int(item is shown)]) for item in harmful]
 
 
-def explain(result: Result, run: Run, folder: Path | None = None) -> str:
-    """With the `folder` of results it is for the terminal, and leaves out what a model's closing steps will say."""
-    is_brief, facts = folder is not None and result.layer is not None, extras(result)
+def _explanation(result: Result, run: Run, *, is_brief: bool) -> str:
+    """A brief one leaves out what a model's closing steps will say."""
+    facts = extras(result)
     lines = [f"{result.outcome.upper()} {result.kernel}{f' in layer {result.layer}' * is_brief} on {result.build}"]
     if is_brief:
         facts = {label: value for label, value in facts.items() if label not in ("layer", "case file")}
@@ -145,7 +119,18 @@ def explain(result: Result, run: Run, folder: Path | None = None) -> str:
     if result.occurrences:
         lines.append(f"  runs: {', '.join(f'{count:,} on {name}' for name, count in result.runs.items())}")
     lines += [f"  {label}: {value}" for label, value in facts.items()]
-    return "\n".join([*(map(fitted, lines) if is_brief else lines), f"  replay: {_short_replay(result, run, folder)}"])
+    return "\n".join(lines)
+
+
+def explain(result: Result, run: Run) -> str:
+    """For a report. Its command needs no file beside it."""
+    return f"{_explanation(result, run, is_brief=False)}\n  replay: {replay_command(result, run)}"
+
+
+def explain_on_screen(result: Result, run: Run, folder: Path | None = None) -> str:
+    """No line is long. `folder` holds the results, and the files that `save_long_cases` wrote."""
+    text = _explanation(result, run, is_brief=folder is not None and result.layer is not None)
+    return f"{fitted(text)}\n{replay_lines(result, run, folder)}"
 
 
 def symptom(result: Result) -> tuple[object, ...]:
@@ -179,15 +164,20 @@ def failure_groups(results: Iterable[Result]) -> list[list[Result]]:
 
 def _others(group: list[Result]) -> str:
     layers, builds = {result.layer for result in group}, dict.fromkeys(result.build for result in group)
-    where = f", in {layer_names(layers)}" * (len(layers) > 1)
+    where = f", in {layer_names(result.layer for result in group[1:])}" * (len(layers) > 1)
     where += f", on {listed(builds, 2)}" * (len(builds) > 1 and group[0].outcome == "fail")
     return f"\n  and {len(group) - 1:,} more like it{where}" if group[1:] else ""
 
 
+def explained_cases(results: Iterable[Result]) -> list[Result]:
+    """Those that `explain_all` shows."""
+    return [group[0] for group in failure_groups(item for item in results if item.is_wrong)[:MAX_EXPLAINED]]
+
+
 def explain_all(results: Iterable[Result], run: Run, folder: Path | None = None) -> str:
-    """Explains one case of each symptom, and counts the rest."""
+    """Explains one case of each symptom as `explain_on_screen` does, and counts the rest."""
     groups = failure_groups(results)
-    sections = [explain(group[0], run, folder) + _others(group) for group in groups[:MAX_EXPLAINED]]
+    sections = [explain_on_screen(group[0], run, folder) + _others(group) for group in groups[:MAX_EXPLAINED]]
     if len(groups) > MAX_EXPLAINED:
         sections.append(f"The results have {counted(len(groups) - MAX_EXPLAINED, 'more kind')} of failure.")
     return printable("\n\n".join(sections))
@@ -200,15 +190,15 @@ def defects_met(result: Result) -> set[str]:
 
 
 def met_defects(record: Record) -> dict[str, DefectInfo]:
-    return {name: record.defects[name] for item in record.results if item.findings for name in defects_met(item)}
+    return {name: record.defects[name] for item in record.with_findings for name in defects_met(item)}
 
 
 def known_defect_lines(record: Record) -> list[str]:
     """Their count, and a line for each that the run met, by class. One that shares the cause above is indented."""
     runs: Counter[str] = Counter()
     targets: dict[str, dict[str, None]] = {}
-    for result in record.results:
-        for name in defects_met(result) if result.findings else ():
+    for result in record.with_findings:
+        for name in defects_met(result):
             runs[name] += sum(result.runs.values())
             targets.setdefault(name, {}).update(dict.fromkeys(result.runs))
     met = met_defects(record)
@@ -279,7 +269,7 @@ def side_notes(record: Record) -> list[str]:
     """What the terminal says of a run besides its verdict."""
     lines = assurance_lines(record, most=2)
     skips: Counter[str | None] = Counter()
-    for result in record.results:
+    for result in record.results if record.counts["skipped"] else ():
         if result.outcome == "skipped":
             skips[result.reason] += sum(result.runs.values())
     for reason, count in skips.most_common(1):

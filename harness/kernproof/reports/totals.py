@@ -94,9 +94,9 @@ class Totals:
         """What `sum` is of."""
         if self.footprint:
             return "whole Invoke"
-        if self.in_runtime:
+        if any(result.in_runtime and cost_of(result) for results in self.by_layer.values() for result in results):
             return "layers that ran"
-        return LIBRARY_ONLY if self._left_out else "total"
+        return LIBRARY_ONLY if self._left_out or self.in_runtime else "total"
 
     @property
     def dominant(self) -> list[LayerInfo]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from kernproof.reports import markup
 from kernproof.reports.layers import LayerTable, comparable_tables
-from kernproof.reports.tables import Value, table
+from kernproof.reports.tables import table
+from kernproof.reports.totals import Figure
 from kernproof.reports.words import listed
 from kernproof.results.record import Record
 from kernproof.results.unchecked import NotChecked
@@ -23,9 +24,17 @@ class TwoModels:
     new: LayerTable
 
     @property
+    def _costs(self) -> tuple[str, Figure, Figure] | None:
+        """The best unit that both runs have, with the old cost and the new."""
+        if self.old.unit == self.new.unit:
+            return self.new.unit, self.old.totals.sum(), self.new.totals.sum()
+        old, new = (side.totals.sum(lambda result: result.instructions) for side in (self.old, self.new))
+        return ("instructions", old, new) if old.value and new.value else None
+
+    @property
     def _doubt(self) -> str | None:
         """Why the two costs say nothing about which model is faster."""
-        if self.old.unit != self.new.unit:
+        if not self._costs:
             return f"OLD counts {self.old.unit}, and NEW counts {self.new.unit}"
         sides = {"OLD": self.old.totals, "NEW": self.new.totals}
         if unfinished := [name for name, totals in sides.items() if totals.is_cut_short]:
@@ -41,32 +50,37 @@ class TwoModels:
     def gaps(self) -> list[NotChecked]:
         if not self._doubt:
             return []
-        remedy = "Make both runs alike, with --runtime."
+        remedy = "Make both runs in the same way, with --runtime, and see that both get through the model."
         return [NotChecked("other", None, self.target, f"which model is faster, since {self._doubt}", remedy=remedy)]
 
-    def _figures(self) -> dict[str, tuple[int, int]]:
-        old, new = (
-            {self.new.unit: totals.sum(), "arena": totals.arena, "stack": totals.stack, "flash": totals.flash}
-            for totals in (self.old.totals, self.new.totals)
-        )
-        return {name: (old[name].value, new[name].value) for name in new}
+    def _figures(self) -> dict[str, tuple[Figure, Figure]]:
+        old, new = self.old.totals, self.new.totals
+        costs = {self._costs[0]: self._costs[1:]} if self._costs else {}
+        return costs | {
+            "arena": (old.arena, new.arena),
+            "stack": (old.stack, new.stack),
+            "flash": (old.flash, new.flash),
+        }
 
     def measures(self) -> Iterator[tuple[str, int, int]]:
         """Those that can be compared, each with its old value and its new one."""
         for name, (old, new) in self._figures().items():
-            if not (self._doubt and (name == self.new.unit or self.old.totals.is_cut_short)):
-                yield name, old, new
+            # A lower bound can show that a figure rose, and never that it fell.
+            are_alike = old.is_exact == new.is_exact or (old.is_exact and new.value > old.value)
+            is_cost = self._costs and name == self._costs[0]
+            if are_alike and not (self._doubt and (is_cost or self.old.totals.is_cut_short)):
+                yield name, old.value, new.value
 
     def _table(self, *, markdown: bool) -> str:
         ratios = {name: f"{new / old:.2f}" for name, old, new in self.measures() if old}
-        rows: list[list[Value]] = [[name, *both, ratios.get(name)] for name, both in self._figures().items()]
+        rows = ([name, str(old), str(new), ratios.get(name)] for name, (old, new) in self._figures().items())
         return table(["whole model", "old", "new", "ratio"], rows, align="<>>>", markdown=markdown)
 
     @property
     def _note(self) -> str:
-        is_exact = self.old.totals.footprint and self.new.totals.footprint
-        source = "from the runtime" if is_exact else "lower bounds, without the runtime's own work and memory"
-        return f"The figures are {source}. Sizes are in bytes, and a ratio is new over old."
+        is_exact = all(figure.is_exact for both in self._figures().values() for figure in both)
+        source = "The figures are from the runtime." if is_exact else '"At least" leaves out what the runtime adds.'
+        return f"{source} Sizes are in bytes, and a ratio is new over old."
 
     def text(self) -> str:
         return "\n\n".join([f"Two different models on {self.new.build}", self._table(markdown=False), self._note])

@@ -38,6 +38,12 @@ _WORDS = {
         "cases of {subjects} on {targets} that only OLD ran", "Give NEW the same targets, kernels and cases."
     ),
 }
+# What to do about each of the kinds that leave a run with no verdict at all.
+FATAL_STEPS = {
+    "error": "Remove what kept those runs from being made, which each ERROR names, and run it again.",
+    "stopped": "Run it again, to its end.",
+    "nothing": "Check --kernel, --target and the library. `kernproof list` names the kernels and the targets.",
+}
 _PLAIN = _Words("{reason}")
 
 
@@ -68,7 +74,7 @@ def unchecked_lines(entries: Iterable[NotChecked]) -> list[str]:
 
 
 def closing_lines(entries: Iterable[NotChecked], status: int, *, require_all: bool) -> list[str]:
-    """The same for a terminal, with what it means for the status."""
+    """The same, with what it means for the status."""
     lines = unchecked_lines(entries)
     if lines and status == 2 and require_all:
         lines.append("The status is 2, since not all was checked. --no-require-all accepts that.")

@@ -4,6 +4,8 @@ import itertools
 import re
 from collections.abc import Collection, Iterable
 
+# A line of the terminal that is longer than MAX_LINE is broken into lines of about WIDTH.
+MAX_LINE, WIDTH = 200, 110
 # What XML and UTF-8 cannot hold, though a user's text can.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 

@@ -1,5 +1,6 @@
 """The record of a run, which is results.json and the only source of every report."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -57,7 +58,7 @@ def cell_of(result: Result) -> FuzzedRuns:
 
 def is_verified(result: Result) -> bool:
     """Whether the run's values were compared with the reference, and are right."""
-    return result.output_digest is not None and mark_of(result) in ("pass", "over-read")
+    return result.output_digest is not None and (result.outcome == "pass" or mark_of(result) == "over-read")
 
 
 def natural_order(name: str) -> list[str]:
@@ -99,6 +100,11 @@ class Record:
     ) -> None:
         outcomes = Counter([result.outcome for result in results] if counts is None else counts)
         vars(self).update(run=run, not_checked=tuple(not_checked), results=tuple(results), counts=outcomes)
+
+    @functools.cached_property
+    def with_findings(self) -> list[Result]:
+        """They are few beside the passes of a suite, so what concerns them alone starts here."""
+        return [result for result in self.results if result.findings]
 
     def by_build_and_runner(self) -> dict[tuple[str, str], list[Result]]:
         """In the order of the builds."""
@@ -151,19 +157,18 @@ class Record:
     def uncompared(self) -> int:
         """Runs that are excused with more than an over-read, on the word of a known defect's entry alone."""
         fuzzed = sum(cell.runs for cell in self.fuzzed if cell.mark == "harmful" and not cell.compared)
-        listed = (result for result in self.results if result.occurrences is None and not result.compared)
+        listed = (result for result in self.with_findings if result.occurrences is None and not result.compared)
         return fuzzed + sum(mark_of(result) == "harmful" for result in listed)
 
+    @functools.cached_property
     def verified(self) -> Counter[tuple[str, str]]:
         """How many runs had their values verified, by kernel and build."""
-        runs = Counter(
-            (result.kernel, result.build) for result in self.results if not result.cause and is_verified(result)
-        )
+        runs = Counter([(item.kernel, item.build) for item in self.results if not item.cause and is_verified(item)])
         for cell in self.fuzzed:
             runs[cell.kernel, cell.build] += cell.runs * (cell.mark in ("pass", "over-read"))
         return runs
 
-    @property
+    @functools.cached_property
     def ulps(self) -> dict[str, float]:
         """The largest error of each float kernel, among the runs that passed."""
         runs: tuple[Result | FuzzedRuns, ...] = (*self.results, *self.fuzzed)

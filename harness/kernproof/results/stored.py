@@ -1,15 +1,17 @@
 """Writes results.json, reads it, and says what is wrong with one that cannot be trusted."""
 
+import itertools
 import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 from sys import intern
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from kernproof.errors import KernproofError, shortened
 from kernproof.results.finding import Stored
@@ -20,6 +22,11 @@ from kernproof.results.run import Run
 from kernproof.results.unchecked import NotChecked
 
 _encode = msgspec.json.Encoder().encode
+# A suite's file is over 50 MB, so its results are written and read a few at a time, between these two lines.
+_OPENING, _CLOSING = b' "results": [\n', b"]}\n"
+_RESULTS_AT_A_TIME, _BYTES_AT_A_TIME = 1000, 1 << 18
+# By their JSON. Every target runs the same cases, so results share them, to save time and memory.
+Cases = dict[bytes, CaseEntry]
 
 
 class Counts(Stored, frozen=True):
@@ -47,23 +54,27 @@ class Document(_Versioned, frozen=True):
 
 def _line(result: Result) -> bytes:
     """msgspec is the quick way, but it writes an infinity as null and refuses half of a surrogate pair."""
-    with suppress(UnicodeEncodeError):
+    try:
         line = _encode(result)
         # Only the case, which stands before the outcome, can hold an infinity.
         if line.find(b"null", 0, line.rfind(b',"outcome":')) < 0:
             return line
+    except UnicodeEncodeError:
+        pass
     return json.dumps(msgspec.to_builtins(result), separators=(",", ":")).encode()
 
 
-def record_json(record: Record) -> bytes:
-    """One result to a line, in an order that does not depend on which worker was quicker."""
+def record_json(record: Record) -> Iterator[bytes]:
+    """Yields the file in pieces, with one result to a line, in an order that does not depend on the workers' speed."""
     builds = {key: index for index, key in enumerate(record.run.builds)}
     results = sorted(record.results, key=lambda result: (result.kernel, builds[result.build], result.runner))
-    met = {item.defect for result in results for item in result.findings}
+    met = {item.defect for result in record.with_findings for item in result.findings}
     run = replace(record.run, defects={name: entry for name, entry in record.defects.items() if name in met})
     head = Document(FORMAT, run, Counts(*(record.counts[outcome] for outcome in OUTCOMES)), record.not_checked, ())
-    opening = json.dumps(msgspec.to_builtins(head), indent=1).rpartition("]")[0]
-    return b"%b\n%b\n]}\n" % (opening.encode(), b",\n".join(map(_line, results)))
+    yield json.dumps(msgspec.to_builtins(head), indent=1).rpartition("]")[0].encode() + b"\n"
+    for start in range(0, len(results), _RESULTS_AT_A_TIME):
+        yield b",\n" * bool(start) + b",\n".join(map(_line, results[start : start + _RESULTS_AT_A_TIME]))
+    yield b"\n" + _CLOSING
 
 
 def _contradictions(record: Record) -> Iterator[str]:
@@ -77,7 +88,7 @@ def _contradictions(record: Record) -> Iterator[str]:
         for item in result.findings:
             if item.defect is not None and item.defect not in record.defects:
                 yield f"results[{index}] has the unknown defect {item.defect!r}"
-    listed = Counter(result.outcome for result in record.results)
+    listed = Counter(map(attrgetter("outcome"), record.results))
     for outcome in OUTCOMES:
         counted = record.counts[outcome]
         # Fuzzing lists a run once for each distinct fault that it was the smallest to show.
@@ -106,40 +117,41 @@ def results_file(place: Path) -> Path:
     raise KernproofError(f"{path} does not exist. Name the --out folder of a run.")
 
 
-class _RawCase(msgspec.Struct, gc=False):
-    case: msgspec.Raw
+class _Line(Result, frozen=True, gc=False):
+    """A result whose case is still JSON."""
+
+    case: msgspec.Raw  # type: ignore[assignment]
 
 
-def _results_of(array: msgspec.Raw) -> Iterator[Result]:
-    """Every target runs the same cases, so results share their case and their names, to save memory."""
-    decode, raw_case = msgspec.json.Decoder(Result).decode, msgspec.json.Decoder(_RawCase).decode
-    cases: dict[bytes, CaseEntry] = {}
-    for line in msgspec.json.decode(array, type=list[msgspec.Raw]):
-        result = decode(line)
-        yield replace(
-            result,
-            case=cases.setdefault(bytes(raw_case(line).case), result.case),
-            kernel=intern(result.kernel),
-            target=intern(result.target),
-            build=intern(result.build),
-            runner=intern(result.runner),
-        )
+def _results_in(file: BinaryIO, cases: Cases) -> Iterator[Result]:
+    """Reads from the first result to the end of the file."""
+    decode, decode_case = msgspec.json.Decoder(list[_Line]).decode, msgspec.json.Decoder(CaseEntry).decode
+    is_closed = False
+    while more := file.read(_BYTES_AT_A_TIME) + file.readline():
+        for line in decode(b"[%b]" % more.removesuffix(b",\n").removesuffix(_CLOSING)):
+            text, fields = bytes(line.case), astuple(line)
+            case = cases.get(text) or cases.setdefault(text, decode_case(text))
+            yield Result(
+                intern(line.kernel), intern(line.target), intern(line.build), intern(line.runner), case, *fields[5:]
+            )
+        is_closed = more.endswith(_CLOSING)
+    if not is_closed:
+        raise ValueError("the results do not end")
 
 
-def _parse(content: bytes) -> Any:
-    """msgspec is the quick way. Python's parser reads all that `_line` writes, and leads to better messages."""
-    with suppress(msgspec.DecodeError, UnicodeError):
-        parts = msgspec.json.decode(content, type=dict[str, msgspec.Raw])
-        return {
-            key: list(_results_of(raw)) if key == "results" else json.loads(bytes(raw)) for key, raw in parts.items()
-        }
-    return json.loads(content)
+def _parse(path: Path, cases: Cases) -> Any:
+    """Reads a file as `record_json` lays it out. Python's parser is slower, reads any other, and words errors well."""
+    with path.open("rb") as file, suppress(msgspec.DecodeError, ValueError):
+        head = b"".join(itertools.takewhile(_OPENING.__ne__, file))
+        return json.loads(head + _OPENING + _CLOSING) | {"results": list(_results_in(file, cases))}
+    return json.loads(path.read_bytes())
 
 
-def read_record(place: Path) -> Record:
+def read_record(place: Path, cases: Cases | None = None) -> Record:
+    """Records that are read with one table of `cases` share them."""
     path = results_file(place)
     try:
-        plain = _parse(path.read_bytes())
+        plain = _parse(path, {} if cases is None else cases)
     except OSError as error:
         raise KernproofError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
     except (ValueError, RecursionError) as error:

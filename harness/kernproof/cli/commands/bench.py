@@ -20,6 +20,7 @@ from kernproof.tasks.bench.measure import measure
 from kernproof.tasks.bench.table import render
 
 FORMAT = 1
+_WRONG = "Some kernels failed, so their counts mean nothing. Look into each failure with its `replay` command above."
 
 
 @click.command("bench", cls=GroupedCommand)
@@ -47,7 +48,7 @@ def command(jobs: int, out: Path, **options: object) -> int:
                 click.echo("\n".join(["", *failures_text(record), tally(record)]))
         write_files(out, {destination.name: json.dumps({"format": FORMAT, "rows": bench.rows}, indent=1) + "\n"})
     click.echo(f"Results: {destination}")
-    status = joint_status(bench.records)
+    status = joint_status(bench.records, _WRONG)
     if status == 0 and not any(row["instructions"] or row["cycles"] for row in bench.rows):
         raise KernproofError("Nothing could be counted: the board has no cycle counter. Use another board, or QEMU.")
     return status

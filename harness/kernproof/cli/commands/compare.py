@@ -9,16 +9,18 @@ from msgspec.structs import replace
 from kernproof.cli.comparing import comparison_options, show_comparison
 from kernproof.cli.require_all import require_all_option
 from kernproof.errors import KernproofError
-from kernproof.ops import built_in
 from kernproof.reports.case_index import CaseIndex
 from kernproof.reports.comparison import Comparison
 from kernproof.reports.comparison_text import NO_ADDITIONS
 from kernproof.results.record import Record
 from kernproof.results.result import CaseEntry
-from kernproof.results.stored import read_record
+from kernproof.results.stored import Cases, read_record
 
 
 def _completed(case: CaseEntry) -> CaseEntry:
+    # The operators need NumPy, which is slow to import.
+    from kernproof.ops import built_in
+
     if kernel := built_in().get(str(case.get("kernel"))):
         given = {key: value for key, value in case.items() if key not in ("kernel", "name", "data")}
         with suppress(KernproofError):
@@ -42,7 +44,8 @@ def _with_defaults(record: Record) -> Record:
 @require_all_option
 def command(old: Path, new: Path, threshold: float, strict: bool, require_all: bool, markdown: Path | None) -> int:
     """Compare two folders of results, and list what got worse or better."""
-    records = read_record(old), read_record(new)
+    cases: Cases = {}
+    records = read_record(old, cases), read_record(new, cases)
     if records[0].run.kernproof != records[1].run.kernproof:
         records = _with_defaults(records[0]), _with_defaults(records[1])
     comparison = Comparison(*records, threshold, strict=strict, require_all=require_all)

@@ -12,7 +12,7 @@ from kernproof.engine.executor import Executor
 from kernproof.engine.settings import settings_from
 from kernproof.engine.setup import Setup
 from kernproof.errors import KernproofError
-from kernproof.reports.text import explain
+from kernproof.reports.text import explain_on_screen
 from kernproof.reports.words import printable
 from kernproof.results.result import Result
 from kernproof.spec.call import NO_TRIALS
@@ -65,8 +65,10 @@ def command(
         raise KernproofError("debug takes one case. Give it with --case, or name a known defect with --defect.")
     (case,), executor = cases, Executor(plan)
     result, setup = _best_run(executor, case)
-    click.echo(printable(explain(result, describe(executor, built=False))) + "\n")
+    click.echo(printable(explain_on_screen(result, describe(executor, built=False))) + "\n")
     if result.static_data:
         # `fault` would stop at that write, which this kernel may make.
         case = replace(case, trials=NO_TRIALS)
-    return 2 if debug(gdb, setup, case, script) else 0
+    if debug(gdb, setup, case, script):
+        raise KernproofError("GDB ended with an error. Its message is above: correct that, and run this again.")
+    return 0

@@ -16,8 +16,8 @@ from kernproof.engine.settings import settings_from
 from kernproof.engine.sources import Suite
 from kernproof.errors import KernproofError
 from kernproof.reports.comparison import Comparison
-from kernproof.reports.comparison_text import Additions, as_markdown
-from kernproof.reports.folder import RUN_FILES, claim, write_folder
+from kernproof.reports.comparison_text import Additions, as_markdown, explained_changes
+from kernproof.reports.folder import RUN_FILES, claim, write_folder, write_replays
 from kernproof.tasks.diff.bisect import bisect, read_history
 from kernproof.tasks.diff.old_run import run_old
 from kernproof.tasks.diff.plans import plan_both
@@ -65,8 +65,9 @@ def command(
                 with uninterrupted():
                     record = after.record(complete=complete)
                     comparison = Comparison(before, record, threshold, require_all=settings.require_all)
-                    additions = Additions("diff", (plans.note,))
+                    additions = Additions("diff", (plans.note,), folder=out)
                     write_folder(record, out, {MARKDOWN: as_markdown(comparison, additions)})
+                    write_replays(explained_changes(comparison), record.run, out)
             if history:
                 additions = replace(additions, culprits=sorted(bisect(executor, old, history, comparison)))
         return show_comparison(comparison, additions, filter(None, [out / MARKDOWN if history else None, markdown]))

@@ -93,4 +93,6 @@ def command(download: bool, compiler: str, targets: tuple[str, ...], hardware_ma
     found = [_report(name, probe) for name, probe in probes.items()]
     if all(found):
         found += [_report(name, functools.partial(_target, compiler, name)) for name in targets or default_targets()]
+    if not all(found):
+        click.echo("kernproof cannot run all of its checks here. Do what each MISSING line says, and run this again.")
     return 0 if all(found) else 2

@@ -17,7 +17,7 @@ from kernproof.engine.settings import Settings, settings_from
 from kernproof.engine.sources import GivenCases
 from kernproof.errors import KernproofError
 from kernproof.inputs.cases import given_cases
-from kernproof.reports.text import problem
+from kernproof.reports.text import fitted, problem
 from kernproof.results.record import Record
 from kernproof.results.result import Result
 from kernproof.results.stored import read_record
@@ -27,6 +27,8 @@ from kernproof.tasks.fuzzing.causes import Cause, causes_of, findings_of
 from kernproof.tasks.fuzzing.failures import examine
 from kernproof.tasks.reproducer.folder import case_of, write_reproducer
 from kernproof.tasks.reproducer.stored import distinct_failures, stored_options, with_tensors_found
+
+_WRONG = "The failures are still there. Send each reproducer's folder to whoever maintains the kernel."
 
 
 def _reproduce(
@@ -60,7 +62,7 @@ def _reproduce(
             for (run, cause), result in answers:
                 case, reported = case_of(result, catalogue), findings_of(result, cause)
                 result = write_reproducer(plan.setups[run.setup], case, result, reported, description, out, out)
-                click.echo(f"{run.result.outcome.upper()} {result.kernel} on {result.build}: {problem(result)}")
+                click.echo(fitted(f"{run.result.outcome.upper()} {result.kernel} on {result.build}: {problem(result)}"))
                 click.echo(f"  depends on: {result.depends_on}\n" if result.depends_on else "", nl=False)
                 click.echo(f"  reproducer: {out / str(result.reproducer)}")
     return recorder.record(complete=True)
@@ -110,4 +112,4 @@ def command(
                 case_of(with_tensors_found(result, folder), catalogue) for result in failures if result.build == build
             ]
             records.append(_reproduce(settings, catalogue, cases, shrink, jobs, out))
-    return joint_status(records)
+    return joint_status(records, _WRONG)

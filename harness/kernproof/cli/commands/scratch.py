@@ -20,6 +20,7 @@ from kernproof.engine.unchecked import unplanned
 from kernproof.errors import KernproofError
 from kernproof.inputs.cases import given_cases
 from kernproof.reports.folder import write_files
+from kernproof.reports.words import listed
 from kernproof.results.unchecked import NotChecked
 from kernproof.spec.catalogue import Catalogue
 from kernproof.spec.operator import Case, Kernel
@@ -133,5 +134,7 @@ def command(
         finally:
             click.echo(AuditText(audit, list(planners), run).render(every=bool(cases)))
     click.echo(f"Every layer: {out / REPORT}")
-    is_short = any(name in item.harm for item in audit.measurements for name in named)
-    return concluded(is_short, [] if is_short else _gaps(plan, audit, cases, named), require_all=settings.require_all)
+    short = [name for name in named if any(name in item.harm for item in audit.measurements)]
+    wrong = f"Do not ship with {listed(short)}: it gives too little scratch. Correct it for the shapes above."
+    gaps = [] if short else _gaps(plan, audit, cases, named)
+    return concluded(wrong * bool(short), gaps, require_all=settings.require_all)

@@ -16,6 +16,9 @@ from kernproof.tasks.workaround.linking import survey
 from kernproof.tasks.workaround.scope import Scope
 from kernproof.tasks.workaround.text import model_survey_text, survey_text
 
+_UNMENDED = "Do not rely on these workarounds yet. Change the build as it says above, and run this again."
+_STILL_FAILS = "Do not ship: the model still fails. Deal with each failure above, and run this again."
+
 
 def _write(workarounds: Workarounds, out: Path) -> None:
     flags = "".join(f"{flag}\n" for flag in workarounds.link_flags)
@@ -29,7 +32,7 @@ def _for_library(settings: Settings, jobs: int, out: Path) -> int:
         unmended = found.unmended(jobs)
         _write(found.workarounds, out)
     click.echo(survey_text(found, unmended, out))
-    return concluded(bool(unmended), boards_left_out(plan), require_all=settings.require_all)
+    return concluded(_UNMENDED * bool(unmended), boards_left_out(plan), require_all=settings.require_all)
 
 
 def _for_model(settings: Settings, model: Path, jobs: int, out: Path) -> int:
@@ -39,7 +42,7 @@ def _for_model(settings: Settings, model: Path, jobs: int, out: Path) -> int:
         record = check.record(found.linked(), jobs)
         _write(found.workarounds, out)
     click.echo(model_survey_text(found, record, out))
-    return concluded(bool(record.counts["fail"]), record.gaps, require_all=settings.require_all)
+    return concluded(_STILL_FAILS * bool(record.counts["fail"]), record.gaps, require_all=settings.require_all)
 
 
 @click.command("workaround", cls=GroupedCommand)

@@ -39,7 +39,7 @@ def _run_suite(executor: Executor, recorder: Recorder) -> None:
     record = recorder.record(complete=True)
     if key and not (executor.lost or record.counts["error"]):
         with writing_to_cache():
-            write_atomically(entry, record_json(record))
+            write_atomically(entry, b"".join(record_json(record)))
             seal(entry)
 
 
