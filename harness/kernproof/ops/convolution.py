@@ -24,10 +24,8 @@ from kernproof.ops.shared.quant import (
     LAYER_VARIANTS,
     check_layer,
     draw_layer,
-    layer_input,
+    layer_operands,
     requantise_layer,
-    reserve_output,
-    seeded_weights,
 )
 from kernproof.ops.shared.window import FORMS, WINDOW_PARAMETERS, Window, draw_window, near_misses, window_axes
 from kernproof.spec.api import Api
@@ -107,9 +105,9 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
     if upscale and "upscale_dims" not in parameters:
         raise UnsupportedError("this release of the library has no upscale_dims; v7.0.0 is the first that does")
 
-    reserve_output(case, data, case["input"][0], window.h.out, window.w.out, case["out_channels"])
-    image, zero = layer_input(case, data)
-    weights = seeded_weights(case, data, (case["out_channels"], *case["filter"], image.shape[3] // case["groups"]))
+    output_shape = case["input"][0], window.h.out, window.w.out, case["out_channels"]
+    filter_shape = case["out_channels"], *case["filter"], case["input"][3] // case["groups"]
+    image, zero, weights = layer_operands(case, data, output_shape, filter_shape)
     centred = image.astype(float) - operand(zero, float)
     if upscale:
         centred = upscaled(centred, upscale)

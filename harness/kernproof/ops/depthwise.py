@@ -26,10 +26,8 @@ from kernproof.ops.shared.quant import (
     LAYER_VARIANTS,
     check_layer,
     draw_layer,
-    layer_input,
+    layer_operands,
     requantise_layer,
-    reserve_output,
-    seeded_weights,
 )
 from kernproof.ops.shared.window import FORMS, WINDOW_PARAMETERS, Window, draw_window, near_misses, window_axes
 from kernproof.spec.api import Api
@@ -85,9 +83,9 @@ def check(case: Case) -> None:
 def prepare(case: Case, data: Data, api: Api) -> Call:
     window = Window.of(case)
     require_old_rules(case, api, window.w.out)
-    reserve_output(case, data, case["input"][0], window.h.out, window.w.out, case["out_channels"])
-    image, zero = layer_input(case, data)
-    weights = seeded_weights(case, data, (1, *case["filter"], case["out_channels"]))
+    output_shape = case["input"][0], window.h.out, window.w.out, case["out_channels"]
+    filter_shape = 1, *case["filter"], case["out_channels"]
+    image, zero, weights = layer_operands(case, data, output_shape, filter_shape)
     sums = convolve_depthwise(np.subtract(image, zero, dtype=np.int64), weights, window)
     layer = requantise_layer(case, data, api, sums, window.h.filter * window.w.filter)
     own = offsets(zero, layer) | window.arguments() | {"ch_mult": weights.shape[3] // image.shape[3]}

@@ -25,10 +25,8 @@ from kernproof.ops.shared.quant import (
     LAYER_VARIANTS,
     check_layer,
     draw_layer,
-    layer_input,
+    layer_operands,
     requantise_layer,
-    reserve_output,
-    seeded_weights,
 )
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output
@@ -81,9 +79,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
     filter_offset = -case["filter_zero_point"]
     if filter_offset:
         require_v6(api, "filter zero point")
-    reserve_output(case, data, batch, out_channels)
-    vectors, zero = layer_input(case, data)
-    weights = seeded_weights(case, data, (out_channels, depth))
+    vectors, zero, weights = layer_operands(case, data, (batch, out_channels), (out_channels, depth))
     sums = np.subtract(vectors, zero, dtype=np.int64) @ np.add(weights.T, filter_offset, dtype=np.int64)
     layer = requantise_layer(case, data, api, sums, depth, per_channel=per_channel)
 

@@ -21,10 +21,8 @@ from kernproof.ops.shared.quant import (
     LAYER_VARIANTS,
     check_layer,
     draw_layer,
-    layer_input,
+    layer_operands,
     requantise_layer,
-    reserve_output,
-    seeded_weights,
 )
 from kernproof.ops.shared.window import WINDOW_PARAMETERS, Axis, Window
 from kernproof.spec.api import Api
@@ -101,9 +99,9 @@ def _facts(case: Case, window: Window) -> Params:
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
     window = forward_window(case)
-    reserve_output(case, data, case["input"][0], window.h.size, window.w.size, case["out_channels"])
-    image, zero = layer_input(case, data)
-    weights = seeded_weights(case, data, (case["out_channels"], *case["filter"], image.shape[3]))
+    output_shape = case["input"][0], window.h.size, window.w.size, case["out_channels"]
+    filter_shape = case["out_channels"], *case["filter"], case["input"][3]
+    image, zero, weights = layer_operands(case, data, output_shape, filter_shape)
     sums = convolve_transposed(np.subtract(image, zero, dtype=np.int64), weights, window)
     layer = requantise_layer(case, data, api, sums, weights[0].size)
 

@@ -12,10 +12,8 @@ from kernproof.ops.shared.quant import (
     MULTIPLIER,
     check_layer,
     draw_layer,
-    layer_input,
+    layer_operands,
     requantise_layer,
-    reserve_output,
-    seeded_weights,
 )
 from kernproof.ops.shared.volume import (
     EDGES_2D,
@@ -58,9 +56,9 @@ def check(case: Case) -> None:
 
 def prepare(case: Case, data: Data, api: Api) -> Call:
     volume, letters = Volume.of(case), "DHW"[-len(case["filter"]) :]
-    reserve_output(case, data, case["input"][0], *(axis.out for axis in volume.axes), volume.out_channels)
-    image, zero = layer_input(case, data)
-    weights = seeded_weights(case, data, (volume.out_channels, *case["filter"], volume.filter_shape[-1]))
+    output_shape = case["input"][0], *(axis.out for axis in volume.axes), volume.out_channels
+    filter_shape = volume.out_channels, *case["filter"], volume.filter_shape[-1]
+    image, zero, weights = layer_operands(case, data, output_shape, filter_shape)
     sums = convolve_volume(image.astype(np.int64) - zero, weights, volume)
     layer = requantise_layer(case, data, api, sums if "D" in letters else sums[:, 0], weights[0].size)
     borders = {letter: axis.borders for letter, axis in zip("DHW", volume.axes, strict=True) if letter in letters}

@@ -334,10 +334,14 @@ def layer_input(case: Case, data: Data) -> tuple[Array, int]:
     return layer_tensor(case, data, "input", case["input"], dtype, limits(dtype), zero), zero
 
 
-def seeded_weights(case: Case, data: Data, shape: tuple[int, ...]) -> Array:
-    """One weight to an element, even where the kernel takes two to a byte."""
+def layer_operands(
+    case: Case, data: Data, output_shape: tuple[int, ...], filter_shape: tuple[int, ...]
+) -> tuple[Array, int, Array]:
+    """The input, its zero point, and the weights: one to an element, even where the kernel takes two to a byte."""
+    reserve_output(case, data, *output_shape)
+    image, zero = layer_input(case, data)
     if case.kernel.traits.get("weight_bits") == 4:
         bounds = (-8, 7)
     else:
         bounds = (-128 if case["full_range_weights"] or "filter" in case.tensors else -127, 127)
-    return layer_tensor(case, data, "filter", shape, np.int8, bounds, 0)
+    return image, zero, layer_tensor(case, data, "filter", filter_shape, np.int8, bounds, 0)
