@@ -145,7 +145,7 @@ static bool keeps_no_harmful_state(const struct rt_reference *reference, uint32_
 bool rt_try_second_calls(const struct rt_reference *reference, bool reuses_scratch,
                          uint32_t affordable)
 {
-    if (rt_place_buffers(plain.layout)) {
+    if (!(rt_statics_are_used || reuses_scratch) || rt_place_buffers(plain.layout)) {
         return true;
     }
     if (rt_statics_are_used && !keeps_no_harmful_state(reference, affordable)) {
