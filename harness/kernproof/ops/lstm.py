@@ -271,6 +271,7 @@ LSTM = Operator(
     axes=_AXES,
     routes={"plain": _ROUTE},
     layers=layers_of("lstm"),
+    aligned_edges=("carried state",),
     edges=_EDGES
     | {
         **{f"{depth} inputs": {"input": (1, 2, depth), "units": 7} for depth in (512, 513, 531)},

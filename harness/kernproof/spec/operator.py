@@ -70,6 +70,8 @@ class Operator:
     # Raises DomainError for parameters that are legal one by one but not together.
     check: "Callable[[Case], object] | None" = None
     edges: Mapping[str, Params] = field(default_factory=dict)
+    # The edges that have a buffer which the routes lack. Like a case on each route, they get each alignment.
+    aligned_edges: tuple[str, ...] = ()
     # A small case that reaches both a kernel's vector loops and their tails. It is run with each data pattern, and with
     # the keys of each of the `variants`. An operator without one gets no pattern, since it may not expect such data.
     typical: Params | None = None
