@@ -1,13 +1,18 @@
 """The worst inputs of each layer, and the inputs of the whole model that reach them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from kernproof.inputs.defects import read_defects
 from kernproof.inputs.models.walk import Invocation
 from kernproof.inputs.models.worst import extremes
 from kernproof.inputs.models.worst.layers import varying
 from kernproof.inputs.models.worst.spread import is_spread
+from kernproof.ops import built_in
 from kernproof.ops.shared.quant import Requantiser
+from kernproof.spec.any_api import any_api
 from support.model_runs import M4, SNAPSHOT, failures, walked
 from support.small_models import RELU, SAME, VALID, Layers, chain, moved, softmax
 from support.tflite_models import Layer, Tensor, constant
@@ -197,19 +202,30 @@ def test_the_search_goes_back_through_weighted_layers_and_says_when_it_finds_not
     assert (status, "model input: none was found" in text) == (1, True), text
 
 
-def borderline_lstm(steps):
-    """Its recurrent sums pass 8 only in states that its three inputs do not lead to."""
+def test_an_lstm_that_is_given_whole_sequences_gets_the_states_in_its_range_too():
     make = Layers(1)
-    layer = make.lstm(make.tensor((1, steps, 3)), units=64)
+    layer = make.lstm(make.tensor((1, 3, 3)), units=64)
+    # Its recurrent sums pass 8 only in states that three inputs do not lead to.
     for weights in layer.inputs[5:9]:
         weights.scale *= 2
-    return [layer]
+    walk, _ = walked([layer])
+    from_rest, with_state = (
+        any(call.choices[choice][1].facts(walk.api)["term_saturates"] for call in walk.layers[0].calls)
+        for choice in (0, 1)
+    )
+    assert (from_rest, with_state, walk.layers[0].doubts["term_saturates"]) == (False, True, True)
 
 
-def test_an_lstm_that_is_given_whole_sequences_gets_the_states_in_its_range_too(check):
-    status, _, stored = check(borderline_lstm(3), *M4, *SNAPSHOT)
-    defects = {item["defect"] for result in failures(stored) for item in result["findings"]}
-    assert (status, defects) == (1, {"lstm-before-v6-term-not-saturated"})
+@pytest.mark.parametrize("time_major", [False, True])
+def test_an_lstm_that_starts_from_rest_is_steered_to_a_recurrent_sum_that_saturates(time_major):
+    make = Layers(2)
+    layer = make.lstm(make.tensor((6, 2, 16) if time_major else (2, 6, 16)), units=16, time_major=time_major)
+    for weights in layer.inputs[5:9]:
+        weights.scale *= 5
+    walk, trials = walked([layer])
+    showing = [call for call in walk.layers[0].calls if call.choices[0][1].facts(walk.api)["term_saturates"]]
+    assert showing
+    assert all("opposed sums" in trials[call.invocation].name for call in showing)
 
 
 def test_a_defect_that_is_neither_reached_nor_ruled_out_leaves_the_layer_unchecked(check):
@@ -224,3 +240,23 @@ def test_a_defect_that_is_neither_reached_nor_ruled_out_leaves_the_layer_uncheck
     assert "softmax-s16-sum-rounds-up was neither reached nor ruled out" in text
     assert "safe with no release" in text
     assert check(model, *M4, *SNAPSHOT, "--workarounds")[0] == 0
+
+
+def test_every_defect_that_depends_on_data_has_a_worst_input_or_a_bound():
+    """A new one needs either, or a model that it spoils could pass. No float32 kernel has one."""
+    aimed_at = {"peak", "state_saturates", "largest_share", "largest_sum"}
+    make = Layers()
+    layers = [make.lstm(make.tensor((1, 1, 3))), softmax(make.tensor((1, 9), "int16"), "int16")]
+    bounded = {name for item in walked(layers)[0].layers for name in item.doubts}
+    left = set()
+    for defect in read_defects(built_in()):
+        case, api = defect.case, any_api(tuple(defect.needs.defines))
+        if "16-bit" not in defect.id and "data_pattern" in case.params:
+            own, other = (
+                replace(case, params=case.params | {"data_pattern": pattern}).prepare(api).facts
+                for pattern in (case["data_pattern"], "zero")
+            )
+            varying_facts = {name for name in defect.when.names & own.keys() if own[name] != other[name]}
+            left |= {defect.id for _ in varying_facts - aimed_at - bounded}
+    # No model has float16 layers.
+    assert left == {"float16-exp-floor", "float16-exp-floor-scalar-helium"}

@@ -39,7 +39,8 @@ class Search:
             last = self.invocations[numbers[0]]
             return [item.inputs for item in (self.invocations[: numbers[0] + 1] if last.carried else [last])]
         start = self.invocations[0].inputs
-        for trial in (self.trials[number] for number in numbers[:_MOST_TRIALS]):
+        # Those that set no state are the easiest to bring about.
+        for trial in sorted(map(self.trials.__getitem__, numbers), key=lambda item: len(item.values))[:_MOST_TRIALS]:
             for frames, walk in likely_inputs(
                 self.model, self.new_walk, start, self.model.layers[layer], trial, self.steps
             ):

@@ -1,19 +1,21 @@
 """The worst states of an SVDF and an LSTM, and what an LSTM's weights leave possible."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from kernproof.inputs.models.worst.extremes import Target, wish_for
+from kernproof.inputs.models.worst.steering import FloatLstm
 from kernproof.inputs.models.worst.subject import Subject, Trial
 from kernproof.inputs.models.worst.sums import Span, Sums, gate_sums, real_scales
 from kernproof.ops.shared.whole_range import INT32_MAX
 from kernproof.spec.data import Array, limits
 from kernproof.spec.operator import Case
 
-_CELL_GATE = 2
-_MOST_OPPOSED = 8
+# Of an LSTM's recurrent sums that may saturate, so many are steered over the last steps, and the best are tried.
+_MOST_STEERED, _MOST_STEERED_STEPS, _MOST_OPPOSED = 64, 32, 8
 # With a finer cell scale, the new term of an LSTM's cell state can pass 16 bits.
 _FINEST_CELL_POWER = -15
 _INT16_MAX = limits(np.int16)[1]
@@ -53,36 +55,47 @@ def _overshoot(subject: Subject, inputs: Sums, recurrent: Sums) -> Array:
     return np.asarray(np.minimum(excess, np.concatenate([-least, most]) * np.tile(inputs.scales, 2)))
 
 
-def lstm_states(subject: Subject, sums: Sums) -> Iterator[Trial]:
-    case, units = subject.case, subject.case["units"]
+def _opposing(sums: Sums, target: Target) -> Array:
+    """The direction of one step's input that takes a gate's sum the other way."""
+    return -sums.pull_back(wish_for(sums, [target]))[0].ravel()
+
+
+def _from_rest(subject: Subject, sums: Sums, recurrent: Sums, targets: Sequence[Target]) -> Iterator[Trial]:
+    """The earlier steps build a recurrent sum up, and the last step's input opposes it."""
+    case, swap = subject.case, 0 if subject.case["time_major"] else 1
+    low, high = (end.reshape(case["input"]).swapaxes(0, swap) for end in subject.span)
+    if len(low) == 1 or not targets:
+        return
+    lstm, steered = FloatLstm(case, sums, recurrent), slice(-1 - _MOST_STEERED_STEPS, -1)
+    aims = np.array([target.sign * lstm.recurrent[target.channel] for target in targets])
+    reached, sequences = lstm.climb(Span(low[steered, 0], high[steered, 0]), aims)
+    for number, best in enumerate(np.argsort(-reached)[:_MOST_OPPOSED], 1):
+        values = np.resize(sequences[0, best], low.shape)
+        values[steered] = sequences[:, best, None]
+        values[-1] = np.where(_opposing(sums, targets[best]) > 0, high[-1], low[-1])
+        yield Trial(f"opposed sums {number}", {subject.source: np.clip(values, low, high).swapaxes(0, swap)})
+
+
+def lstm_states(subject: Subject, sums: Sums, extremes: Sequence[Trial]) -> Iterator[Trial]:
+    """The `extremes` of its input sums come first, each with a state in which every gate counts."""
+    case, count = subject.case, sums.bias.size
     recurrent, hidden = gate_sums(case, "recurrent"), _hidden_span(case)
-
-    def driving(aims: Array) -> Array:
-        """The direction of the input that opens these units' gates, and fills their cells with these signs."""
-        wish = np.tile(np.abs(aims), (4, 1))
-        wish[_CELL_GATE] = aims
-        return sums.pull_back(np.tile(wish.ravel() * sums.scales, sums.batch)).reshape(case["input"])
-
-    def by_step(direction: Array) -> Array:
-        return direction if case["time_major"] else direction.swapaxes(0, 1)
-
-    for name, sign in (("the greatest state", 1), ("the least state", -1)):
-        cell = np.full(hidden.low.shape, sign * (case["cell_clip"] or _INT16_MAX))
-        yield subject.trial(name, driving(np.full(units, sign)), states=[hidden[sign > 0], cell])
-    overshoot = _overshoot(subject, sums, recurrent)
-    # A forget gate shows only in a cell that holds something, and an output gate only if that does not cancel.
+    # A forget gate shows only in a cell that holds something.
     cell = np.full(hidden.low.shape, min(2 ** -case["cell_scale_power"], case["cell_clip"] or _INT16_MAX))
-    for number, worst in enumerate(np.argsort(-overshoot)[: min(np.count_nonzero(overshoot > 0), _MOST_OPPOSED)], 1):
-        target = Target(int(worst) % sums.bias.size, 1 if worst < sums.bias.size else -1)
-        aims = recurrent.pull_back(wish_for(recurrent, [target]))[0].ravel()
-        against = -sums.pull_back(wish_for(sums, [target]))[0].ravel()
-        state = hidden.towards(np.broadcast_to(aims, hidden.low.shape), hidden.low)
-        direction = driving(aims)
-        # For a kernel that starts from rest, the earlier steps build the state up and the last opposes it.
-        by_step(direction)[-1] = against
-        yield subject.trial(f"opposed sums {number}", direction, states=[state, cell])
-        if len(by_step(direction)) > 1:
-            yield subject.trial(f"opposed state {number}", np.resize(against, case["input"]), states=[state, cell])
+    yield from (replace(trial, values=trial.values | dict.fromkeys(subject.variables[1:], cell)) for trial in extremes)
+    for name, sign in (("the greatest state", 1), ("the least state", -1)):
+        # The input opens every gate, and fills the cells further.
+        wish = np.repeat([1, 1, sign, 1], case["units"]) * sums.scales
+        full = np.full(hidden.low.shape, sign * (case["cell_clip"] or _INT16_MAX))
+        yield subject.trial(name, sums.pull_back(np.tile(wish, sums.batch)), states=[hidden[sign > 0], full])
+    overshoot = _overshoot(subject, sums, recurrent)
+    worst = np.argsort(-overshoot)[: min(np.count_nonzero(overshoot > 0), _MOST_STEERED)].tolist()
+    targets = [Target(number % count, 1 if number < count else -1) for number in worst]
+    yield from _from_rest(subject, sums, recurrent, targets)
+    for number, target in enumerate(targets[:_MOST_OPPOSED], 1):
+        aim = np.resize(recurrent.pull_back(wish_for(recurrent, [target]))[0], hidden.low.shape)
+        direction = np.resize(_opposing(sums, target), case["input"])
+        yield subject.trial(f"an opposed state {number}", direction, states=[hidden.towards(aim, hidden.low), cell])
 
 
 def lstm_doubts(subject: Subject, sums: Sums) -> tuple[dict[str, int], float]:

@@ -43,6 +43,10 @@ class Subject:
     def span(self) -> Span:
         return self.spans[self.source]
 
+    @property
+    def variables(self) -> list[Tensor]:
+        return [tensor for tensor in self.layer.inputs if tensor and tensor.is_variable]
+
     @cached_property
     def bounds(self) -> Span:
         """Of its sums, at each output."""
@@ -50,7 +54,6 @@ class Subject:
         return self.sums.bounds(self.span)
 
     def trial(self, name: str, direction: Array, aim: Array | None = None, states: Sequence[Array] = ()) -> Trial:
-        variables = (tensor for tensor in self.layer.inputs if tensor and tensor.is_variable)
         values = {self.source: self.span.towards(direction, self.noise).astype(self.source.dtype)}
-        values |= zip(variables, states, strict=False)
+        values |= zip(self.variables, states, strict=False)
         return Trial(name, values, (direction if aim is None else aim).astype("float32"))

@@ -116,5 +116,5 @@ def worst_of(subject: Subject) -> Worst:
         return Worst([*trials, *svdf_states(subject, sums)], _scaling_doubts(largest_svdf_output(subject, sums)), gap)
     if operator == "lstm":
         facts, largest = lstm_doubts(subject, sums)
-        return Worst([*trials, *lstm_states(subject, sums)], facts | _scaling_doubts(largest), gap)
+        return Worst(list(lstm_states(subject, sums, trials)), facts | _scaling_doubts(largest), gap)
     return Worst(trials, _ROUNDING, gap)
