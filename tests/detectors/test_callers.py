@@ -180,15 +180,17 @@ def test_an_edit_of_the_library_may_neither_keep_state_nor_lose_what_worked_in_p
     library = edited_snapshot(
         tmp_path / "library",
         ("arm_elementwise_mul_s8.c", "    loop_count = block_size;\n", clears_first),
+        ("arm_max_pool_s8.c", "    while (batch_cnt)", "    *(volatile int8_t *)dst = 0;\n    while (batch_cnt)"),
         ("arm_relu6_s8.c", "    int32_t i;", "    static volatile int32_t i;"),
         ("arm_elementwise_add_s8.c", "    int32_t loop_count;", "    volatile int32_t loop_count;"),
     )
-    kernels = (f"--kernel=arm_{name}_s8" for name in ("elementwise_mul", "relu6", "elementwise_add"))
+    kernels = (f"--kernel=arm_{name}_s8" for name in ("elementwise_mul", "max_pool", "relu6", "elementwise_add"))
     options = ("--target=cortex-m3", "-j1", "--no-guide", "--out=out")
     done = kernproof("run", *kernels, *options, "--cmsis-nn", library, cwd=tmp_path)
     failed = (result for result in read_results(tmp_path / "out")["results"] if result["outcome"] == "fail")
     assert {(result["kernel"], kind) for result in failed for kind in kinds(result)} == {
         ("arm_elementwise_mul_s8", "in-place"),
+        ("arm_max_pool_s8", "in-place"),
         ("arm_relu6_s8", "static-data"),
     }
     assert "wrote static data in arm_relu6_s8 (" in done.stdout

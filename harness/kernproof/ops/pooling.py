@@ -64,7 +64,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         "ctx": context(scratch),
         "pool_params": window.arguments() | {"activation": {"min": low, "max": high}},
         "input_dims": dims(*image.shape),
-        "input_data": Input("input", image),
+        "input_data": Input("input", image, is_overlaid=window.is_unpadded),
         "filter_dims": dims(1, window.h.filter, window.w.filter, 1),
         "output_dims": dims(*output.shape),
         "output_data": Output("output", output, axes="NHWC", borders=window.borders),

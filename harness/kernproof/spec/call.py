@@ -39,6 +39,8 @@ class Input(Buffer):
     _: KW_ONLY
     # Whether it is NULL wherever a getter asks for another input, which includes it.
     is_folded: bool = False
+    # Whether to try the output in its place. By default that is done where the two have as many elements.
+    is_overlaid: bool | None = None
 
 
 @dataclass(eq=False)

@@ -202,7 +202,7 @@ def skews_of(misalign: int, count: int) -> list[int]:
 
 
 def overlaid_inputs(buffers: Sequence[Buffer]) -> list[Buffer]:
-    """Those whose place the call's one output could take: they have as many elements, and none that is narrower."""
+    """Those whose place the call's one output could take: as a rule they have as many elements, none narrower."""
     outputs = [buffer for buffer in buffers if isinstance(buffer, Output)]
     if len(outputs) != 1 or isinstance(output := outputs[0], State) or output.per_step or output.getter:
         return []
@@ -211,7 +211,7 @@ def overlaid_inputs(buffers: Sequence[Buffer]) -> list[Buffer]:
         buffer
         for buffer in buffers
         if isinstance(buffer, Input)
-        and 0 < buffer.data.size == count
+        and (0 < buffer.data.size == count if buffer.is_overlaid is None else buffer.is_overlaid)
         and buffer.data.itemsize >= width
         and not (buffer.per_step or buffer.getter or _CONSTANT_TENSOR.search(buffer.name))
     ]

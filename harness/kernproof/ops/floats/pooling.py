@@ -49,7 +49,7 @@ def prepare(case: Case, tensors: Tensors, api: Api) -> Call:
         "ctx": context(None),
         "pool_params": window.arguments() | {"activation": activation},
         "input_dims": dims(*image.shape),
-        "input_data": Input("input", image),
+        "input_data": Input("input", image, is_overlaid=window.is_unpadded),
         "filter_dims": dims(1, window.h.filter, window.w.filter, 1),
         "output_dims": dims(*result.value.shape),
         "output_data": tensors.output(result, axes="NHWC", borders=window.borders),

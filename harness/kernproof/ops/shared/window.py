@@ -130,6 +130,11 @@ class Window:
     def borders(self) -> dict[str, tuple[int, int]]:
         return {"H": self.h.borders, "W": self.w.borders}
 
+    @property
+    def is_unpadded(self) -> bool:
+        """Then no window reaches back to where an earlier one's output would lie."""
+        return not any(axis.pad_before or axis.pad_after for axis in (self.h, self.w))
+
     def arguments(self) -> dict[str, Any]:
         return {
             "stride": {"h": self.h.stride, "w": self.w.stride},
