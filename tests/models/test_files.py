@@ -241,6 +241,15 @@ def test_samples_that_do_not_fit_are_refused(invoked, array, words):
         invoked(x=array)
 
 
+def test_samples_that_were_saved_one_after_another_are_refused_and_not_cut_short(path, tmp_path):
+    model = opened(path, TFLITE)
+    with (tmp_path / "x.npy").open("wb") as file:
+        for _ in range(2):
+            np.save(file, np.zeros(model.inputs[0].shape, "f"))
+    with pytest.raises(KernproofError, match="several arrays"):
+        choose_samples(model, [tmp_path / "x.npy"], None, 0)
+
+
 def test_a_float_input_spans_what_the_model_quantises_it_to(path):
     model = opened(path, TFLITE)
     for invocation, ends in zip(choose_samples(model, [], 1, 0).invocations[1:], (-128, 127), strict=True):

@@ -18,6 +18,8 @@ from kernproof.spec.data import MAX_TENSOR_ELEMENTS, Array, Data, Shape, limits
 
 MAX_STEPS = 2000
 _MAX_ARCHIVE_BYTES = 8 * MAX_TENSOR_ELEMENTS
+# Of a .npy file, in bytes.
+_SHORTEST_HEADER = 64
 
 
 @dataclass
@@ -71,7 +73,12 @@ def _read(path: Path) -> dict[str, Array]:
             is_archive = file.read(2) == b"PK"
     except OSError:
         is_archive = False
-    return _read_archive(path) if is_archive else {"": read_tensor(path)}
+    if is_archive:
+        return _read_archive(path)
+    tensor = read_tensor(path)
+    if path.stat().st_size > np.load(path, mmap_mode="r").offset + tensor.nbytes + _SHORTEST_HEADER:
+        raise KernproofError(f"{path} holds several arrays, one after another. Stack them, and call numpy.save once.")
+    return {"": tensor}
 
 
 def _long_axes(shape: Shape) -> list[int]:

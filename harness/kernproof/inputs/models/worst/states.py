@@ -57,7 +57,7 @@ def _overshoot(subject: Subject, inputs: Sums, recurrent: Sums) -> Array:
 
 def _opposing(sums: Sums, target: Target) -> Array:
     """The direction of one step's input that takes a gate's sum the other way."""
-    return -sums.pull_back(wish_for(sums, [target]))[0].ravel()
+    return np.ravel(-sums.pull_back(wish_for(sums, [target]))[0])
 
 
 def _from_rest(subject: Subject, sums: Sums, recurrent: Sums, targets: Sequence[Target]) -> Iterator[Trial]:
