@@ -33,7 +33,7 @@ def test_with_no_library_named_a_model_that_some_release_spoils_gives_2(check, t
         2,
         [("library", "cortex-m55")],
     )
-    assert "safe with v4.1.0, v5.0.0 and snapshot, and fails with v6.0.0, v7.0.0 and main." in text
+    assert "safe with v4.1.0, v5.0.0 and snapshot, and not with v6.0.0, v7.0.0 and main." in text
     assert "safe with every release" in text
     assert "Name it with --cmsis-nn: its folder, a release such as v7.0.0, or main." in text
     assert "Do not ship it with v6.0.0, v7.0.0 and main" in (tmp_path / "build/results/report.md").read_text()

@@ -152,6 +152,29 @@ def test_every_kind_of_run_has_one_verdict_and_one_list_of_steps(tmp_path, docum
         assert [flat(step) in text for text in (flat(output), page, markdown_text(tmp_path))] == [True] * 3, step
 
 
+def in_runtime(content_hash, arena=None, **costs):
+    """A model that its runtime got through, or, with no `arena`, did not."""
+    document = safe_model()
+    document["run"]["model"]["content_hash"] = content_hash
+    whole = named(document, "halving") | {
+        "kernel": "Invoke",
+        "case": {"name": "all"},
+        "layer": None,
+        "in_runtime": True,
+    }
+    sizes = {"arena_bytes": arena, "arena_used_bytes": arena, "code_bytes": 9000, "model_bytes": 900}
+    document["results"].append(whole | costs | ({"footprint": sizes} if arena else {}))
+    return document
+
+
+def test_two_models_are_compared_in_a_unit_that_both_have_and_a_lower_bound_is_no_fall(tmp_path):
+    old = store(in_runtime("ab", 5000, instructions=1000), tmp_path / "old")
+    timed = store(in_runtime("cd", 5000, instructions=2000, estimated_cycles=2500), tmp_path / "timed")
+    assert "instructions  1,000 -> 2,000 (+100.0%)" in invoke("compare", old, timed).output
+    output = invoke("compare", old, store(in_runtime("cd"), tmp_path / "unfinished")).output
+    assert ("Costs that fell" in output, "NEW did not run to the end" in output) == (False, True)
+
+
 def test_a_missing_shard_is_named_in_the_next_step(tmp_path):
     output = invoke("report", store(with_run(sample("pass"), shard=[1, 2]), tmp_path)).output
     assert output.splitlines()[-1] == "  - Run it with --shard 2/2 too, and merge them all with `kernproof report`."

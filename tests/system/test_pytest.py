@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support import BROKEN_PLUGIN, read_results
+from support import BROKEN_PLUGIN, kernproof, read_results, replay_arguments
 
 
 @pytest.fixture
@@ -39,6 +39,9 @@ def test_xdist_junit_and_last_failed(run_pytest, tmp_path):
     }
     failures = list(ElementTree.parse(tmp_path / "junit.xml").iter("failure"))
     assert ["replay: " in failure.text for failure in failures] == [True, True]
+    assert [len(line) for failure in failures for line in failure.text.splitlines() if len(line) > 200] == []
+    again = kernproof(*replay_arguments(failures[0].text), "--out", "again", cwd=tmp_path)
+    assert (again.returncode, read_results(tmp_path / "again")["counts"]["fail"]) == (1, 1)
 
     assert "1 failed" in run_pytest("--lf", "-x").stdout
     stored = read_results(tmp_path / "build/results")

@@ -65,6 +65,7 @@ SAVED = {
     "leading zeros": CLEAN.replace("10, 10", "010, 1e1"),
     "no for false": CLEAN.replace("false", "no"),
     "numbers in quotes": CLEAN.replace("[2, 2]", "['2', '2']").replace("false", '"false"'),
+    "no-break spaces": CLEAN.replace("  ", "\xa0\xa0").replace(": ", ":\xa0").replace("- ", "-\xa0"),
     "tabs": CLEAN.replace("  ", "\t"),
     "merged": CLEAN.replace("padding: same", "<<: {padding: same, bias: true}"),
 }

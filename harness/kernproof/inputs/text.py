@@ -10,6 +10,8 @@ MAX_FILE_BYTES = 8 << 20
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+# Text that is pasted from a web page has no-break spaces in its layout. Those inside a name or a path stay.
+_NO_BREAK_SPACE = re.compile(r"(?<![^\s:=,-])\xa0|\xa0(?=[\s=#]|$)")
 
 
 def _decode(content: bytes, source: str) -> str:
@@ -32,7 +34,7 @@ def as_text(content: str | bytes, source: str) -> str:
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise KernproofError(f"{source}:{line}: this is not text: it has the character {control[0]!r}. Check the file.")
-    return text
+    return _NO_BREAK_SPACE.sub(" ", text)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -27,4 +27,5 @@ def in_place_facts(record: Record) -> list[tuple[str, str]]:
         if is_right and count >= min(IN_PLACE_RUNS, runs[kernel]) and not tried[kernel, name, False]:
             inputs.setdefault(kernel, []).append(name)
     kernels = "; ".join(f"{kernel} over {' or '.join(names)}" for kernel, names in inputs.items())
-    return [("Right in place, where the output has as many elements as the input", kernels)] * bool(kernels)
+    label = "Right in place, where the output has as many elements as the input, or pooling has no padding"
+    return [(label, kernels)] * bool(kernels)

@@ -242,7 +242,7 @@ class Conclusion:
             yield Step(FATAL_STEPS["stopped"], again)
         elif kinds == {"nothing"}:
             yield Step(FATAL_STEPS["nothing"])
-        elif "layer" in kinds and not self._failures and record.run.model:
+        elif record.run.model and not self._failures and not all(entry.remedy for entry in record.entries("layer")):
             offer = " --runtime runs any operator that your TensorFlow Lite Micro has built in."
             is_untried = not (record.run.model.runtime_build or record.run.model.file.endswith(".pte"))
             yield Step(f"Remove the cause named below, or test those layers by other means.{offer * is_untried}")

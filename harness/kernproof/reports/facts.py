@@ -3,6 +3,7 @@
 from msgspec.structs import asdict
 
 from kernproof.reports.calling import in_place_facts, reentrancy_notes
+from kernproof.reports.model_text import how_invoked
 from kernproof.reports.text import float_facts, library_name, tolerance_notes
 from kernproof.reports.words import listed, share
 from kernproof.results.finding import Stored
@@ -41,7 +42,10 @@ def run_facts(record: Record) -> list[tuple[str, str]]:
     run, library = record.run, record.run.library
     facts = []
     if run.model:
-        facts.append(("Model", ", ".join([run.model.file, *_pairs(run.model, ("file",))])))
+        content = run.model.content_hash
+        facts.append(("Model", run.model.file + f", content hash {content}" * bool(content)))
+        if invoked := how_invoked(run.model):
+            facts.append(("How it was run", " ".join(invoked)))
     if library.name:
         details = _pairs(library, ("name", "source", "content_hash"))
         facts.append(("Library", ", ".join([f"{library.name} ({library.source})", *details])))

@@ -19,8 +19,8 @@ def _releases_line(notes: ModelNotes, *, has_workarounds: bool) -> str:
     if not wrong:
         return f"{start} every release: {listed(safe, 8)}."
     if not safe:
-        return f"{start} no release: {listed(wrong, 8)} all fail."
-    return f"{start} {listed(safe, 8)}, and fails with {listed(wrong, 8)}."
+        return f"{start} no release: not with {listed(wrong, 8)}."
+    return f"{start} {listed(safe, 8)}, and not with {listed(wrong, 8)}."
 
 
 def to_do(record: Record) -> list[str]:

@@ -1,5 +1,6 @@
 """Results are sent on, so they hold no path of this machine where one from the current folder will do."""
 
+import functools
 import os
 import shlex
 from collections.abc import Iterable
@@ -12,9 +13,12 @@ from kernproof.results.run import Run
 
 def portable_path(text: str) -> str:
     """Anything but an absolute path stays as it is. So does one that shares no folder with the current one."""
-    if not os.path.isabs(text):
-        return text
-    here = os.getcwd()
+    return _seen_from(os.getcwd(), text) if os.path.isabs(text) else text
+
+
+# The calls of a model's layer name the same files, thousands of times.
+@functools.lru_cache(1024)
+def _seen_from(here: str, text: str) -> str:
     # The current folder has its links resolved, and ".." after a link is not the folder above it.
     paths = [os.path.realpath(text)] if ".." in text.split("/") else [text, os.path.realpath(text)]
     near = [os.path.relpath(path, here) for path in paths if os.path.commonpath([path, here]) != "/"]
