@@ -82,6 +82,8 @@ def test_a_budget_is_held_against_the_runtimes_own_figures(bench, sound):
 def test_each_flaw_is_found_in_its_layer_and_spoils_no_other(bench, flaw, expected, words):
     status, text, stored = bench.model(*bench.archive(flaw), "--steps", "3")
     assert (status, failures(stored), words in text) == (1, expected, True), text
+    if expected == {1: ["overwrite"]}:
+        assert in_runtime(stored)[1]["caveat"].startswith("The runtime is at fault")
 
 
 def test_the_layers_before_an_abort_are_judged(bench):

@@ -17,6 +17,7 @@ from kernproof.tasks.runtime.reference import Reference
 from kernproof.tasks.runtime.trial import Trial, lacks_room
 
 _CHANGE_VALUES = ("mismatch", "uninitialised")
+_GOES_ASTRAY = ("overwrite", "fault", "timeout")
 _DOING = {Stage.LOADING: "load the model", Stage.PREPARING: "prepare this layer", Stage.INVOKING: "run this layer"}
 
 
@@ -43,8 +44,6 @@ class Verdicts:
         self._trial, self._reference, self._library, self._strict = trial, reference, library, strict
         self._findings: dict[int, list[Finding]] = {}
         self._suspects = suspects
-        # What the table of faults says of older runtimes, by layer.
-        self._hints: dict[int, str] = {}
         self._obstacle = next((run.obstacle for run in trial.runs if run.obstacle), None)
         ending = next((run.ending for run in trial.runs if run.ending and run.ending.stage != Stage.FINISHED), None)
         if lacks_room(trial.runs[0]):
@@ -73,10 +72,7 @@ class Verdicts:
 
     def _add_fault(self, layer: int, finding: Finding, effect: str) -> None:
         """For a finding that is the runtime's own."""
-        defect = self._suspects.live(layer, effect)
-        self._add(layer, replace(finding, defect=defect))
-        if not defect:
-            self._hints[layer] = self._suspects.others(layer)
+        self._add(layer, replace(finding, defect=self._suspects.live(layer, effect)))
 
     def _add_stop(self, ending: Ending, unknown: Sequence[Layer]) -> None:
         said = f', and said: "{ending.log}"' if ending.log else ", with no message"
@@ -143,17 +139,24 @@ class Verdicts:
         return "known" if is_harmless and not self._strict else "fail"
 
     def _blame(self, layer: Layer, *, is_own_code: bool) -> str | None:
-        if not self._wrong_at(layer):
-            return None
-        if self._library_findings(layer):
+        findings = [item for item in self._findings.get(layer.index, ()) if item.kind != "over-read"]
+        calls = [item for item in self._library if item.layer == layer.index]
+        astray = {item.kind for item in findings if item.kind in _GOES_ASTRAY}
+        if self._library_findings(layer) or any(item.kind in astray for call in calls for item in call.findings):
             return "The library is at fault: it is wrong on this layer without the runtime too."
-        if any(item.layer == layer.index for item in self._library):
-            return "The runtime is at fault: the library is right on this layer when it is called correctly."
-        if is_own_code:
-            return "The runtime is at fault: it computes this layer in its own code."
-        if any(item.defect for item in self._findings[layer.index] if item.kind == "mismatch"):
-            return "The runtime is at fault."
-        return "The runtime or the library is at fault: the library could not be tried on this layer alone."
+        is_explained = any(item.defect for item in findings)
+        hint = self._suspects.others(layer.index) if findings and not is_explained else ""
+        if not (astray or self._wrong_at(layer)):
+            return hint or None
+        if calls:
+            blame = "The runtime is at fault: the library is right on this layer when it is called correctly."
+        elif is_own_code:
+            blame = "The runtime is at fault: it computes this layer in its own code."
+        elif is_explained:
+            blame = "The runtime is at fault."
+        else:
+            blame = "The runtime or the library is at fault: the library could not be tried on this layer alone."
+        return f"{blame} {hint}".strip()
 
     def _gap(self, layer: Layer) -> str | None:
         """Why the layer was not checked in the runtime."""
@@ -169,7 +172,6 @@ class Verdicts:
     def of_layers(self, setup: Setup, layers: Sequence[LayerInfo]) -> Iterator[Result]:
         for layer in self._reference.layers:
             findings, gap = tuple(self._findings.get(layer.index, ())), self._gap(layer)
-            blame = self._blame(layer, is_own_code=bool(layers[layer.index].elsewhere))
             blank = without_call(setup, layer.operator, f"layer {layer.index} {layer.operator}, in the runtime")
             yield replace(
                 _with_costs(blank, self._trial.layers.get(layer.index)),
@@ -178,7 +180,7 @@ class Verdicts:
                 findings=findings,
                 reason=gap,
                 layer=layer.index,
-                caveat=" ".join(filter(None, (blame, self._hints.get(layer.index)))) or None,
+                caveat=self._blame(layer, is_own_code=bool(layers[layer.index].elsewhere)),
             )
 
     def of_the_whole(self, setup: Setup, code_bytes: int) -> Iterator[Result]:
