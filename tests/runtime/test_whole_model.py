@@ -167,8 +167,17 @@ def test_what_a_build_compiles_in_place_of_the_runtimes_code_is_linked(bench):
         return bench.model("--runtime", "patched.json")
 
     patch = shutil.copy(bench.kernels("none")["file"], bench.folder / "my kernels.cc")
-    status, text, stored = run(bench.compile(patch, "my kernels.o", *bench.flags, '-DFLAW="offset"'))
+    # A board's copy of the start-up often has a DebugLog too, which must not meet ours.
+    setup, general = bench.folder / "setup.cc", bench.folder / "tensorflow/lite/setup.cc"
+    general.parent.mkdir(parents=True)
+    general.write_text("namespace tflite { void InitializeTarget() {} }")
+    setup.write_text(general.read_text() + 'extern "C" void DebugLog() {}')
+    patched = bench.compile(patch, "my kernels.o", *bench.flags, '-DFLAW="offset"')
+    status, text, stored = run(patched, bench.compile(general, "general.o"), bench.compile(setup, "setup.o"))
     assert (status, failures(stored), "my kernels.cc replaces" in text) == (1, {2: ["mismatch"]}, True), text
+    setup.write_text("TFLMRegistration Register_FLOOR() {}")
+    (bench.folder / "setup.o").unlink()
+    assert "setup.o does not exist" in run(patched | {"file": str(setup), "arguments": ["cc", "-o", "setup.o"]})[1]
     status, text, _ = run(bench.kernels("offset"))
     assert (status, "does not say which your firmware links" in text) == (2, True), text
     arguments = [word for word in bench.interpreter["arguments"] if word != "-DTF_LITE_STATIC_MEMORY"]

@@ -75,9 +75,8 @@ class Budget:
             remedy = "The model must first run to its end in the runtime."
         else:
             remedy = "Run it on QEMU, which counts instructions."
-        reason = (
-            f"the budget for {self.key} on {blank.target}{f', where the model takes {amount}' * bool(figure.value)}"
-        )
+        known = f", where the model takes {amount}" * bool(figure.value)
+        reason = f"the budget for {self.key} on {blank.target}{known}"
         return NotChecked("budget", None, blank.target, reason, remedy=remedy)
 
 

@@ -107,7 +107,10 @@ class Program:
         self._runtime.require_same_path(build)
         ours = Library("the model's firmware", _OUR_CODE, sources=("*.c", "*.S"), headers=())
         test_code = compile_library(build.compiler, (*build.machine_flags, "-O2", *STRICT_WARNINGS), ours)
-        theirs = [self._interpreter(build), *more, *self._runtime.replacements]
+        theirs = [self._interpreter(build), *more]
+        theirs += _closure([*test_code, *theirs], list(self._runtime.objects), wrapped)
+        # Where the runtime's definition is weak, nothing is missing, and the application's still wins.
+        theirs += [path for path in self._runtime.replacing(theirs) if path not in theirs]
         theirs += _closure([*test_code, *theirs], list(self._runtime.objects), wrapped)
         taken = [path for path in theirs if path in self._runtime.objects]
         self._runtime.require_unambiguous(taken)

@@ -27,6 +27,8 @@ _RUNTIME_SOURCE = re.compile(rf"/tensorflow/(lite|compiler)/|/signal/(src|micro)
 _INTERPRETER = re.compile(r"_ZN6tflite16MicroInterpreter6InvokeEv")
 _OWN_SYMBOL = re.compile(r"_ZNK?6tflite|arm_")
 _KERNEL = re.compile(r"arm_\w+_s(8|16)$")
+_KERNEL_DEFINITION = re.compile(r"(TFLMRegistration\s+Register_|arm_cmsis_nn_status\s+arm_)\w+\s*\([^;{}]*\{")
+_BUILD_FIRST = "Build the project first: its objects are linked."
 _LIBRARY_MACRO = re.compile(r"-D((CMSIS_NN_USE|ARM_NN_ENABLE|ARM_MATH)_.*)")
 _FOR_CXX = re.compile(r"-std=(c|gnu)\+\+|-nostdinc|-stdlib=|--sysroot=")
 # The macros that change what the runtime's headers declare. Each has a symbol that tells how the objects were built,
@@ -61,6 +63,10 @@ class UsersBuild:
 
     def defines(self, symbol: re.Pattern[str]) -> bool:
         return any(symbol.match(name) for path in self.objects for name in contents_of(path).exports)
+
+    def replacing(self, objects: Sequence[Path]) -> list[Path]:
+        defined = {name for path in objects for name in contents_of(path).exports}
+        return [path for path in self.replacements if _own_symbols(path) & defined]
 
     def require_same_path(self, build: Build) -> None:
         """With compile commands, our own calls use the library's sources, which another core compiles differently."""
@@ -125,22 +131,24 @@ def _interpreter_among(compilations: Sequence[Compilation], path: Path) -> Compi
         advice = "Generate one for a single core and configuration."
         raise KernproofError(f"{path} builds TensorFlow Lite Micro in more than one way. {advice}")
     if not found[0].object.is_file():
-        raise KernproofError(f"{found[0].object} does not exist. Build the project first: its objects are linked.")
+        raise KernproofError(f"{found[0].object} does not exist. {_BUILD_FIRST}")
     return found[0]
 
 
-def _require_built(compilations: Sequence[Compilation]) -> None:
-    """An object that is not there may belong to a target that was not asked for, so only the linker can miss it."""
-    for item in compilations:
-        if (
-            item.object.is_file()
-            and item.source.is_file()
-            and item.source.stat().st_mtime > item.object.stat().st_mtime
-        ):
+def _require_built(inside: Sequence[Compilation], others: Sequence[Compilation]) -> None:
+    """Any other object that is not there may belong to a target that was not asked for."""
+    library = [item for item in inside if _LIBRARY_SOURCE.search(str(item.source))]
+    missing = [] if any(item.object.is_file() for item in library) else library
+    unbuilt = (item for item in others if not item.object.is_file() and item.source.is_file())
+    missing += [item for item in unbuilt if _KERNEL_DEFINITION.search(item.source.read_text("latin-1"))]
+    if missing:
+        raise KernproofError(f"{missing[0].object} does not exist. {_BUILD_FIRST}")
+
+
+def _require_current(built: Iterable[Compilation]) -> None:
+    for item in built:
+        if item.source.is_file() and item.source.stat().st_mtime > item.object.stat().st_mtime:
             raise KernproofError(f"{item.source} has changed since it was compiled. Build the project again.")
-    library = [item.object for item in compilations if _LIBRARY_SOURCE.search(str(item.source))]
-    if library and not any(map(Path.is_file, library)):
-        raise KernproofError(f"{library[0]} does not exist. Build the project first: its objects are linked.")
 
 
 def _may_hold_own_code(item: Compilation) -> bool:
@@ -153,7 +161,9 @@ def _from_commands(path: Path, settings: Settings) -> UsersBuild:
         raise KernproofError(f"{path} has the runtime's flags already. Leave out --runtime-cflags.")
     compilations = read_compilations(path)
     inside = [item for item in compilations if _RUNTIME_SOURCE.search(str(item.source))]
+    others = [item for item in compilations if item not in inside]
     compiler, flags = _interpreter_among(inside, path).compiler_and_flags()
+    _require_built(inside, others)
     # The driver for C compiles C++ too, and serves for the rest of the program.
     driver = re.sub(r"(?<=clang)\+\+|(?<=-)[gc]\+\+", lambda found: "gcc" * (found[0] != "++"), compiler)
     settings = replace(settings, compilers=settings.compilers or (driver,))
@@ -163,13 +173,16 @@ def _from_commands(path: Path, settings: Settings) -> UsersBuild:
         return {entry: item for item in items if item.object.is_file() for entry in members(linker, item.object)}
 
     # An application may have its own copy of a kernel, in place of the runtime's or beside it.
-    others = stored(item for item in compilations if item not in inside and _may_hold_own_code(item))
-    outside, built = {entry: item for entry, item in others.items() if _own_symbols(entry)}, stored(inside)
-    _require_built([*inside, *outside.values()])
+    outside = {entry: item for entry, item in stored(filter(_may_hold_own_code, others)).items() if _own_symbols(entry)}
+    built = stored(inside)
+    _require_current([*built.values(), *outside.values()])
     defined = {name for entry in built for name in contents_of(entry).exports}
     replacements = [entry for entry in outside if _own_symbols(entry) & defined]
     for entry in replacements:
-        print(f"{outside[entry].source} replaces some of the runtime's code, and is linked first.", file=sys.stderr)
+        print(
+            f"{outside[entry].source} replaces some of the runtime's code, and comes first in the link.",
+            file=sys.stderr,
+        )
     objects = {entry: str(item.object) for entry, item in (outside | built).items()}
     unbuilt = [item.object for item in inside if not item.object.is_file()]
     return UsersBuild(path, objects, _cxx_flags(flags), settings, unbuilt, replacements)
@@ -181,11 +194,10 @@ def _check_macros(build: UsersBuild) -> None:
     for flag in build.flags:
         if flag.startswith(("-D", "-U")):
             given[flag[2:].partition("=")[0]] = flag.startswith("-D")
+    # Such a header may define a macro, and compile commands cannot be told so.
+    has_forced_header = any(flag.startswith(("-include", "-imacros")) for flag in build.flags)
     for macro, (symbol, adds) in _TELLTALES.items():
         has_it = build.defines(symbol) == adds
-        may_be_in_a_header = macro not in given and any(
-            flag.startswith(("-include", "-imacros")) for flag in build.flags
-        )
         if has_it == given.get(macro, False):
             continue
         how = f"{'with' if has_it else 'without'} {macro}"
@@ -194,7 +206,7 @@ def _check_macros(build: UsersBuild) -> None:
             raise KernproofError(
                 f"{build.path} was built {how}, which changes the runtime's interface. {advice} --runtime-cflags."
             )
-        if not may_be_in_a_header:
+        if macro in given or not has_forced_header:
             raise KernproofError(
                 f"The objects of {build.path} were built {how}, unlike what it says. Build the project again."
             )
