@@ -12,7 +12,7 @@
 /* A case among many gets its trial with a chance at which it costs this much on average. */
 #define TRIAL_INSTRUCTIONS 13000u
 /* What any other case may spend on each kind of further pass, beyond the two that it must have. */
-#define THOROUGH_INSTRUCTIONS 3000000u
+#define THOROUGH_INSTRUCTIONS 4000000u
 /* QEMU runs so many in the time that it takes to set up a trial and to deliver its interrupts. */
 #define PASS_INSTRUCTIONS 60000u
 
