@@ -30,7 +30,7 @@ WRONG_LAYER = "Do not ship: layer 1 gives wrong values on cortex-m4."
 
 @pytest.fixture(scope="module")
 def failing(tmp_path_factory):
-    """The folder in which a model was checked whose second layer meets a known defect, and what was printed."""
+    """The folder in which a model was checked whose second layer meets two known defects, and what was printed."""
     folder, make = tmp_path_factory.mktemp("failing"), Layers()
     layers = chain(make.tensor((1, 6, 7, 4), "int16"), make.conv, lambda x: make.conv(x, bias=False), make.conv)
     (folder / "my net.tflite").write_bytes(build_model(*layers))
@@ -70,7 +70,7 @@ def test_the_page_and_the_markdown_say_what_the_terminal_says(failing, visit):
     folder, output = failing
     page = visit(folder / "build/results", permissions=["clipboard-read", "clipboard-write"])
     said = texts(page, "h1, #steps p, #steps .command")
-    assert (said[0], len(said)) == (WRONG_LAYER, 5)
+    assert (said[0], len(said)) == (WRONG_LAYER, 6)
     for text in (flat(output), markdown_text(folder / "build/results")):
         assert re.search(".*".join(map(re.escape, said)), text)
     page.locator("#failures .copy").first.click()

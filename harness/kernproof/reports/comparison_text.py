@@ -180,7 +180,9 @@ def _verdict(comparison: Comparison) -> str:
 
 def _steps(comparison: Comparison, additions: Additions) -> Iterator[Step]:
     if comparison.failures or comparison.altered:
-        bisect = " --bisect names the commit." * (additions.command == "diff" and not additions.culprits)
+        bisect = " Between two commits, --bisect finds the one at fault." * (
+            additions.command == "diff" and not additions.culprits
+        )
         yield Step(f"Mend each failure above. Its `replay` command runs it again.{bisect}")
     if comparison.removed:
         yield Step("Bring back the kernels that NEW lacks, or move their callers to others.")

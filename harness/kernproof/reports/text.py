@@ -85,11 +85,11 @@ def _finding_lines(item: Finding) -> Iterator[str]:
         yield f"    [{index}] expected {element.expected}, {actual}"
 
 
-def _defect_lines(name: str, defect: DefectInfo, *, advises: bool) -> Iterator[str]:
+def _defect_lines(name: str, defect: DefectInfo, *, is_brief: bool) -> Iterator[str]:
     yield f"    Known defect {name}: {defect.title}"
-    yield from wrapped(f"Cause: {defect.cause}", "    ")
-    if defect.workaround and advises:
-        yield from wrapped(f"To avoid it: {defect.workaround}", "    ")
+    if not is_brief:
+        yield from wrapped(f"Cause: {defect.cause}", "    ")
+        yield from wrapped(f"To avoid it: {defect.workaround}", "    ") if defect.workaround else ()
 
 
 def _briefly(findings: tuple[Finding, ...]) -> list[Finding]:
@@ -100,12 +100,12 @@ def _briefly(findings: tuple[Finding, ...]) -> list[Finding]:
 
 
 def _explanation(result: Result, run: Run, *, is_brief: bool) -> str:
-    """A brief one leaves out what a model's closing steps will say."""
+    """A brief one is of a model's layer. The closing steps give the advice, and the reports the cause."""
     facts = extras(result)
     lines = [f"{result.outcome.upper()} {result.kernel}{f' in layer {result.layer}' * is_brief} on {result.build}"]
     if is_brief:
         facts = {label: value for label, value in facts.items() if label not in ("layer", "case file")}
-    if not (is_brief and result.case_file):
+    if not is_brief or ("kernel" in result.case and not result.case_file):
         lines.append(f"  case: {case_text(result)}")
     if result.reason:
         lines.append(textwrap.indent(result.reason, "  "))
@@ -115,7 +115,7 @@ def _explanation(result: Result, run: Run, *, is_brief: bool) -> str:
     for name, items in by_defect.items():
         lines += [line for item in items for line in _finding_lines(item)]
         if name and run.defects:
-            lines += _defect_lines(name, run.defects[name], advises=not is_brief)
+            lines += _defect_lines(name, run.defects[name], is_brief=is_brief)
     if result.occurrences:
         lines.append(f"  runs: {', '.join(f'{count:,} on {name}' for name, count in result.runs.items())}")
     lines += [f"  {label}: {value}" for label, value in facts.items()]

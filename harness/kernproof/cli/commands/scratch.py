@@ -115,7 +115,7 @@ def command(
 
     With no --planner it shows both of TVM's. The exit status is 1 only if a planner that you name gives too little.
     """
-    settings = settings_from(options)
+    settings = settings_from(options, channel="semihosting")
     if cpus:
         _compare_cpus(settings, named or list(TVM))
         return 0

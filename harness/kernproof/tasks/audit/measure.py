@@ -65,7 +65,7 @@ def _run_with(
     check: Callable[[list[Case]], list[Result]], cases: Sequence[Case], sizes: Sequence[tuple[int, int]]
 ) -> dict[tuple[int, int], Result]:
     """`sizes` pairs a case's position with its scratch. The pairs that could be run map to their results."""
-    plain = [replace(case, params=case.params | {"misalign": 0}, trials=NO_TRIALS) for case in cases]
+    plain = [replace(case, params=case.params | {"misalign": 0}) for case in cases]
     results = check([replace(plain[at], scratch_bytes=size) for at, size in sizes])
     return {pair: result for pair, result in zip(sizes, results, strict=True) if not result.reason}
 
@@ -132,9 +132,11 @@ def audit_kernel(
     core = PlannedCore(build.target.name, build.path)
     plans = [{name: planner(layer, core) for name, planner in planners.items()} for layer in layers]
 
+    # Trials take most of a run's time, and no size comes from them.
+    cases = [replace(case, trials=NO_TRIALS) for case in cases]
     check = functools.partial(executor.check, setup=setup)
     firsts: dict[int, Result] = {}
-    for index, result in enumerate(check(list(cases))):
+    for index, result in enumerate(check(cases)):
         if failure := result.reason if result.outcome == "error" else _getter_failure(result):
             audit.errors.append((kernel.name, build.key, failure))
         elif result.scratch_bytes is None:
