@@ -247,8 +247,8 @@ def test_a_real_run_overrides_the_table_but_for_what_it_can_miss():
         [1],
         [2],
     ]
-    # The run says nothing of a layer that it could not judge.
-    assert [met.layer.index for met in seen.beside_a_real_run({1, 2}).failures] == [0, 1]
+    # Where it cannot judge the values, it still shows that the runtime has the operator.
+    assert [met.layer.index for met in seen.beside_a_real_run(()).failures] == [1, 2]
 
 
 @pytest.mark.parametrize(

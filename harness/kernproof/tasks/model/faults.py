@@ -34,8 +34,15 @@ class Outlook:
     warnings: list[Met]
 
     def beside_a_real_run(self, judged: Collection[int | None]) -> "Outlook":
-        """What the user's own runtime shows of the `judged` layers overrides the table, but for what it can miss."""
-        failures = [met for met in self.failures if met.layer.index not in judged or met.fault.shows in _MISSED]
+        """What the user's own runtime shows overrides the table, which keeps only what that run can miss.
+
+        It shows any refusal or abort, and wrong values in the `judged` layers.
+        """
+        failures = [
+            met
+            for met in self.failures
+            if met.fault.shows in _MISSED or (met.fault.effect == "wrong" and met.layer.index not in judged)
+        ]
         lucky = [met for met in self.failures if met.fault.shows == "by luck" and met not in failures]
         return Outlook(failures, [*lucky, *(met for met in self.warnings if met.fault.shows == "never")])
 

@@ -25,12 +25,11 @@ def varying(layer: Layer, types: Collection[str] = _INTEGERS) -> list[Tensor]:
 
 def weighted_sums(layer: Layer, case: Case) -> Sums | None:
     """None unless the layer multiplies its one varying input by constants."""
-    if len(varying(layer)) != 1:
+    if len(varying(layer)) != 1 or not any(weights and weights.is_constant for weights in layer.inputs[1:2]):
         return None
     if case.kernel.operator.name != "batch_matmul":
         return sums_of(case)
-    is_plain = layer.inputs[0] in varying(layer) and case["rhs"][:2] == (1, 1) and not layer.options.get("AdjX")
-    return matrix_product(case) if is_plain and layer.inputs[1] and layer.inputs[1].is_constant else None
+    return matrix_product(case) if case["rhs"][:2] == (1, 1) and not layer.options.get("AdjX") else None
 
 
 def in_layer_shape(values: dict[Tensor, Array]) -> dict[Tensor, Array]:
