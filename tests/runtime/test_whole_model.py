@@ -106,7 +106,7 @@ def test_an_output_of_the_model_must_still_be_right_after_invoke(bench):
     builder.Finish(model.Pack(builder), b"TFL3")
     (bench.folder / "two.tflite").write_bytes(builder.Output())
     status, text, stored = bench.model(*bench.archive("neighbour"), file="two.tflite")
-    assert (status, failures(stored)) == (1, {None: ["mismatch"]}), text
+    assert (status, failures(stored)) == (1, {None: ["overwrite"]}), text
     assert "output 1 of the model was overwritten by a later layer" in text
 
 

@@ -63,7 +63,7 @@ def _came_before(ending: Ending, invocation: int, layer: int) -> bool:
 def _spoilt_outputs(endings: Sequence[Ending]) -> list[Finding]:
     positions = sorted({ending.spoilt_output for ending in endings if ending.spoilt_output >= 0})
     words = "was overwritten by a later layer, so it is wrong after Invoke"
-    return [Finding("mismatch", f"output {position} of the model {words}") for position in positions]
+    return [Finding("overwrite", f"output {position} of the model {words}") for position in positions]
 
 
 def _without_our_lines(result: Result) -> Result:
