@@ -9,7 +9,9 @@ import pytest
 from kernproof.errors import DomainError
 from kernproof.inputs.plugins import load_catalogue
 from kernproof.spec.generate import sweep_case
-from support import check, check_cases, edited_snapshot, kernproof, kinds, read_results
+from kernproof.tasks.fuzzing import failures
+from kernproof.tasks.fuzzing.causes import causes_of
+from support import check, check_cases, edited_snapshot, executor_for, kernproof, kinds, read_results
 from support.reproducers import make, reproduce
 
 PLUGIN = str(Path(__file__).with_name("callers_kernels.py"))
@@ -138,6 +140,19 @@ def test_a_failure_that_needs_an_earlier_case_names_it_and_replays_alone():
     assert (small["case"]["earlier_call"]["size"], "after the case's earlier_call" in messages(small)) == (40, True)
     again, mended = run([small["case"], small["case"] | {"earlier_call": {"habit": habit, "size": 8}}])
     assert (again["findings"], mended["findings"]) == (small["findings"], [])
+
+
+def test_a_failure_keeps_its_earlier_call_when_it_is_shrunk_and_tried_on_other_builds(monkeypatch):
+    kernel = load_catalogue([PLUGIN])["add_sum"]
+    cases = [kernel.case(STALE | {"size": size}) for size in (40, 8)]
+    monkeypatch.setattr(
+        failures, "depends_on", lambda executor, setup, case, _: executor.check([case], setup)[0].outcome
+    )
+    with executor_for(cases) as executor:
+        (setup,) = executor.plan.setups
+        found = executor.check(cases, setup)[1]
+        case, result = failures.examine(executor, setup, next(iter(causes_of(found))), cases[1], found)
+    assert (case["size"], case["earlier_call"]["size"], result.depends_on) == (1, 40, "fail")
 
 
 @pytest.mark.parametrize(

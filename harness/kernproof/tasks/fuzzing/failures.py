@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace as with_fields
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -55,11 +56,19 @@ def as_found(family: Sequence[Sighting]) -> list[Failure]:
     return [_failure(sightings[0].smallest.result, sightings) for sightings in alike.values()]
 
 
+def _as_it_ran(case: Case, result: Result) -> Case:
+    """A failure that needs an earlier call names it only in its result."""
+    return with_fields(case, params=case.params | {"earlier_call": result.case.get("earlier_call")})
+
+
 def examine(
     executor: Executor, setup: Setup, cause: Cause, case: Case, result: Result, draws: Sequence[int] = ()
 ) -> tuple[Case, Result]:
     """Shrinks a failure, and finds what it depends on unless it is excused."""
-    case, result = shrink(lambda cases: executor.check(cases, setup), cause, case, result, draws)
+    # No draw gives an earlier call.
+    draws = () if "earlier_call" in result.case else draws
+    case, result = shrink(lambda cases: executor.check(cases, setup), cause, _as_it_ran(case, result), result, draws)
+    case = _as_it_ran(case, result)
     if result.outcome == "fail":
         result = replace(result, depends_on=depends_on(executor, setup, case, findings_of(result, cause)[0]))
     return case, result
