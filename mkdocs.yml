@@ -43,6 +43,9 @@ nav:
       - Float kernels: floats.md
       - Oracles: oracles.md
       - Measured figures: measurements.md
+      - How time is estimated: timing-method.md
+      - Chips and probes: chips.md
+      - Inside our kernels: kernel-notes.md
       - Architecture: architecture.md
   - Contributing: CONTRIBUTING.md
   - Changelog: CHANGELOG.md

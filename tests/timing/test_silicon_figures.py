@@ -1,4 +1,4 @@
-"""The estimates against published measurements of keyword spotting. docs/timing.md has their sources.
+"""The estimates against published measurements of keyword spotting. docs/timing-method.md has their sources.
 
 The library and the compiler are not those that were measured, so what is compared is cycles for each instruction.
 """

@@ -43,6 +43,6 @@ def check_boards(path: str, compiler: str, targets: tuple[str, ...], mass_erase:
             failed |= step.mark == "FAILED"
         details += ["", f"== {board.key}", repr(board), msgspec.json.encode(check.runner).decode(), check.log()]
     write_atomically(REPORT, "\n".join([*shown, *details]).encode(errors="replace"))
-    step = "Not every board can be used: do what each FAILED line says. " * failed
-    click.echo(f"{step}Wrote {REPORT}, with versions, the map's entries and pyOCD's log. Attach it to a bug report.")
+    advice = "Not every board can be used: do what each FAILED line says. " * failed
+    click.echo(f"{advice}Wrote {REPORT}, with versions, the map's entries and pyOCD's log. Attach it to a bug report.")
     return 2 if failed else 0

@@ -1,4 +1,4 @@
-"""What ordinary flash adds to an estimate. docs/timing.md says how these figures were chosen."""
+"""What ordinary flash adds to an estimate. docs/timing-method.md says how these figures were chosen."""
 
 from kernproof.timing.blocks import Edges
 

@@ -1,4 +1,4 @@
-"""The reference for kp_resize, on planes (N, C, H, W). docs/kernels.md derives the tolerance."""
+"""The reference for kp_resize, on planes (N, C, H, W). docs/kernel-notes.md derives the tolerance."""
 
 from collections.abc import Callable
 from typing import NamedTuple
