@@ -21,6 +21,7 @@ RELEASED_KEYS |= {"instructions", "cycles", "baseline_instructions", "baseline_c
 def bench(folder, *arguments, **options):
     done = kernproof("bench", *arguments, "-j", 1, "--out", folder, cwd=folder, **options)
     assert done.returncode == 0, done.stdout + done.stderr
+    assert not list(folder.glob("*.map"))
     stored = json.loads((folder / "bench.json").read_text())
     assert stored["format"] == 1
     return stored["rows"], done

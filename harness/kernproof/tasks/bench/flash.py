@@ -21,6 +21,8 @@ def linked_bytes(builder: Builder, kernel: Kernel) -> int:
         run_tool(
             [build.linker.path, *flags, *map(str, objects), "-lm", "-o", str(elf)],
             f"{kernel.name} could not be linked alone for {build.key}:",
+            # The linker writes its map to the current folder.
+            cwd=Path(folder),
         )
         with elf.open("rb") as file:
             stored = (section for section in ELFFile(file).iter_sections() if section["sh_type"] != "SHT_NOBITS")
