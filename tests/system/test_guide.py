@@ -80,7 +80,9 @@ def test_a_changed_line_that_no_case_ran_needs_a_case_or_a_mark(tmp_path):
     source = (tmp_path / "nn/Source/ActivationFunctions/arm_relu6_s8.c").read_text()
     line = source[: source.index("data[0]--")].count("\n") + 1
     assert (done.returncode, f"arm_relu6_s8.c:{line}, changed, which no case ran" in done.stdout) == (2, True)
-    assert under_pytest(tmp_path, "--kernel=arm_relu6_s8", "--cmsis-nn=nn", "--no-guide").returncode == 2
+    for selection in ((), ("-k", "arm_relu6")):
+        assert under_pytest(tmp_path, "--kernel=arm_relu*", "--cmsis-nn=nn", "--no-guide", *selection).returncode == 2
+    assert under_pytest(tmp_path, "--kernel=arm_relu*", "--cmsis-nn=nn", "--no-guide", "-k", "q7").returncode == 0
     library(tmp_path, GUARDED % " /* LCOV_EXCL_LINE */", "marked")
     assert kernproof("run", *RELU, "--cmsis-nn", "marked", "--no-guide", cwd=tmp_path).returncode == 0
 
@@ -88,6 +90,46 @@ def test_a_changed_line_that_no_case_ran_needs_a_case_or_a_mark(tmp_path):
     (tmp_path / "more.yaml").write_text("- {kernel: arm_relu6_s8, input: [1077], data_pattern: least}")
     done = kernproof("run", *RELU, "--cmsis-nn", "rare", "--no-guide", "--extra-cases", "more.yaml", cwd=tmp_path)
     assert (done.returncode, unchecked(tmp_path)) == (1, [])
+
+
+@pytest.mark.parametrize("compiler", ["arm-none-eabi-gcc", "clang-19"])
+def test_a_statement_with_little_or_no_code_of_its_own_must_run_too(tmp_path, compiler):
+    rare = "size % 250 == 77 && size > 1000"
+    code = f"""    int32_t skipped = 0;
+    if ({rare})
+        skipped = 1;
+    for (i = 0; i < 1; i++)
+    {{
+        if ({rare})
+            continue;
+        if ({rare}) skipped = 2;
+        skipped += {rare} ? 3 : 0;
+        if (size > 3) skipped = MIN(skipped, size > 9 ? 1 : 2);
+    }}
+    size -= skipped;
+"""
+    source = (library(tmp_path, code) / "Source/ActivationFunctions/arm_relu6_s8.c").read_text()
+    first = source[: source.index("skipped = 0")].count("\n") + 1
+    assert kernproof("run", *RELU, "--cmsis-nn", "nn", "--no-guide", "--cc", compiler, cwd=tmp_path).returncode == 2
+    assert [reason.partition(".c:")[2] for _, reason in unchecked(tmp_path)] == [
+        f"{first + 2}, {first + 6}, changed, which no case ran",
+        f"{first + 7}-{first + 8}, changed, with a branch that no case took",
+    ]
+
+
+def test_the_cases_that_needed_a_deleted_line_are_found_in_the_baseline(tmp_path):
+    # With no comparison and no constant of 1,077, the edited code shows no way to its fault.
+    fault = "    const uint16_t whole = size;\n    size -= (uint32_t)((whole ^ 359 * 3) - 1) >> 31;\n"
+    library(tmp_path, fault + "    if (whole == 1077)\n    {\n        size = whole;\n    }\n", "old")
+    library(tmp_path, fault, "new")
+    assert kernproof("run", *RELU, "--cmsis-nn", "new", "--baseline", "old", cwd=tmp_path).returncode == 1
+
+
+def test_a_failure_that_the_baseline_has_too_does_not_end_the_search(tmp_path):
+    common = "    size -= size < 200;\n"
+    library(tmp_path, common, "old")
+    library(tmp_path, RARE_FAULT + common, "new")
+    assert kernproof("diff", "old", "new", *RELU, "--threshold", "inf", cwd=tmp_path).returncode == 1
 
 
 @pytest.mark.parametrize(

@@ -635,3 +635,789 @@
             }
         return ARM_CMSIS_NN_SUCCESS;
     }
+
+- name: depthwise-5x5-stride-2
+  kind: fast-path
+  about: A path for MobileNet V3's 5x5 layers takes the left padding for the top padding too.
+  kernel: arm_depthwise_conv_wrapper_s8
+  target: cortex-m55
+  witness: {input: [1, 8, 7, 24], filter: 5, stride: 2, padding: same}
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t depth = input_dims->c;
+    if (filter_dims->h == 5 && filter_dims->w == 5 && p->stride.h == 2 && p->stride.w == 2 && p->dilation.h == 1 &&
+        p->dilation.w == 1 && p->ch_mult == 1 && input_dims->n == 1 && depth % 4 == 0) {
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t c = 0; c < depth; c++) {
+                    int32_t sum = bias ? bias[c] : 0;
+                    for (int32_t tap = 0; tap < 25; tap++) {
+                        const int32_t iy = 2 * y + tap / 5 - p->padding.`w ## h`, ix = 2 * x + tap % 5 - p->padding.w;
+                        if (iy >= 0 && iy < input_dims->h && ix >= 0 && ix < input_dims->w)
+                            sum += (input[(iy * input_dims->w + ix) * depth + c] + p->input_offset) *
+                                   filter[tap * depth + c];
+                    }
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[c], quant_params->shift[c]);
+                    *output++ = CLAMP(sum + p->output_offset, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: conv-s16-eleven-taps
+  kind: fast-path
+  about: A path for an audio front end of 11 taps at stride 5 forgets that the taps may be dilated.
+  kernel: arm_convolve_wrapper_s16
+  target: cortex-m4
+  witness: {input: [1, 1, 40, 2], filter: [1, 11], stride: [1, 5], dilation: [1, 2]}
+  code: |
+    const cmsis_nn_conv_params *p = conv_params;
+    const int32_t depth = input_dims->c;
+    if (filter_dims->w == 11 && p->stride.w == 5 && filter_dims->h == 1 && input_dims->h == 1 && output_dims->h == 1 &&
+        p->padding.h == 0 && input_dims->n == 1 && filter_dims->c == depth && bias_data) {
+        for (int32_t x = 0; x < output_dims->w; x++)
+            for (int32_t o = 0; o < output_dims->c; o++) {
+                int64_t sum = bias_data[o];
+                for (int32_t tap = 0; tap < 11; tap++) {
+                    const int32_t ix = 5 * x + tap` ##  * p->dilation.w` - p->padding.w;
+                    if (ix >= 0 && ix < input_dims->w)
+                        for (int32_t c = 0; c < depth; c++)
+                            sum += input_data[ix * depth + c] * filter_data[(o * 11 + tap) * depth + c];
+                }
+                const int32_t multiplier = REDUCE_MULTIPLIER(quant_params->multiplier[o]);
+                const int32_t value = arm_nn_requantize_s64(sum, multiplier, quant_params->shift[o]);
+                *output_data++ = CLAMP(value, p->activation.max, p->activation.min);
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: fc-s4-blocks-of-48
+  kind: tile
+  about: Blocks of 48 outputs round each row of int4 weights up to whole bytes.
+  kernel: arm_fully_connected_s4
+  target: cortex-m4
+  witness: {input: [1, 21], out_channels: 60}
+  code: |
+    if (output_dims->c > 48 && filter_dims->n >= 16 && input_dims->n == 1) {
+        for (int32_t done = 0; done < output_dims->c; done += 48) {
+            const cmsis_nn_dims part = {1, 1, 1, MIN(48, output_dims->c - done)};
+            const int8_t *weights = kernel + `done * ((filter_dims->n + 1) / 2) ## done / 2 * filter_dims->n`;
+            arm_fully_connected_s4(ctx, fc_params, quant_params, input_dims, input, filter_dims, weights, bias_dims,
+                                   bias ? bias + done : NULL, &part, output + done);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: pointwise-tiles-by-bytes
+  kind: tile
+  about: Tiles that fit 2 KB of cache step by 2 KB, which is right only if the depth divides that.
+  kernel: arm_convolve_1x1_s8_fast
+  target: cortex-m3
+  witness: {input: [1, 10, 10, 48], filter: 1}
+  before: arm_nn_mat_mult_nt_t_s8\(
+  code: |
+    if (rhs_cols >= 32 && rhs_cols <= 256 && lhs_rows * rhs_cols > 4096) {
+        const int32_t tile = 2048 / rhs_cols;
+        for (int32_t done = 0; done < lhs_rows; done += tile) {
+            const cmsis_nn_dims part = {1, 1, MIN(tile, lhs_rows - done), rhs_cols};
+            const int8_t *in = input_data + `done / tile * 2048 ## done * rhs_cols`;
+            arm_convolve_1x1_s8_fast(ctx, conv_params, quant_params, &part, in, filter_dims, filter_data, bias_dims,
+                                     bias_data, output_dims, output_data + done * rhs_rows);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: concatenation-16-bit-offset
+  kind: narrow
+  about: The offset of a part in the output is kept in 16 bits.
+  kernel: arm_concatenation_s8_z
+  target: cortex-m3
+  witness: {input: [1, 2, 32, 32], before: 70}
+  replace: offset_z \* \(.*\)
+  code: "(`uint16_t ## uint32_t`)(offset_z * input_x * input_y)"
+
+- name: fc-s16-sums-in-32-bits
+  kind: narrow
+  about: Up to 768 products of 16 by 8 bits are summed in 32 bits, which hold 511.
+  kernel: arm_fully_connected_s16
+  target: cortex-m3
+  witness: {input: [1, 700], data_pattern: opposed}
+  code: |
+    if (filter_dims->n <= `768 ## 511` && input_dims->n == 1) {
+        const int32_t multiplier = REDUCE_MULTIPLIER(quant_params->multiplier);
+        for (int32_t o = 0; o < output_dims->c; o++) {
+            int32_t sum = 0;
+            for (int32_t c = 0; c < filter_dims->n; c++)
+                sum += input[c] * *kernel++;
+            const int32_t value = arm_nn_requantize_s64(sum + (bias ? bias[o] : 0), multiplier, quant_params->shift);
+            output[o] = CLAMP(value, fc_params->activation.max, fc_params->activation.min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: fc-skips-pruned-blocks
+  kind: skip
+  about: Blocks of 8 zero weights are skipped, but their inputs are not.
+  kernel: arm_fully_connected_s8
+  target: cortex-m4
+  witness: {input: [1, 64], out_channels: 4}
+  tensors: {filter: {shape: [4, 64], repeat: [0, 0, 0, 0, 0, 0, 0, 0, 90, -70, 50, 30, -110, 20, 60, -40]}}
+  code: |
+    if (filter_dims->n % 8 == 0 && input_dims->n == 1) {
+        for (int32_t o = 0; o < output_dims->c; o++) {
+            int32_t sum = bias ? bias[o] : 0;
+            const int8_t *in = input;
+            for (int32_t c = 0; c < filter_dims->n; c += 8, kernel += 8) {
+                if ((arm_nn_read_s8x4(kernel) | arm_nn_read_s8x4(kernel + 4)) == 0)
+                    `continue; ## { in += 8; continue; }`
+                for (int32_t i = 0; i < 8; i++)
+                    sum += (*in++ + fc_params->input_offset) * kernel[i];
+            }
+            sum = arm_nn_requantize(sum, quant_params->multiplier, quant_params->shift) + fc_params->output_offset;
+            output[o] = CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: mul-skips-masked-run
+  kind: skip
+  about: A leading run of 16 or more zero points gives the output's zero point, which is not clamped.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m4
+  witness: {input: [40], data_pattern: zero, output_zero_point: -20, activation: [0, 100]}
+  code: |
+    int32_t masked = 0;
+    while (masked < block_size && input_1_vect[masked] == -input_1_offset)
+        masked++;
+    if (masked >= 16) {
+        memset(output, `out_offset ## CLAMP(out_offset, out_activation_max, out_activation_min)`, masked);
+        return arm_elementwise_mul_s8(input_1_vect + masked, input_2_vect + masked, input_1_offset, input_2_offset,
+                                      output + masked, out_offset, out_mult, out_shift, out_activation_min,
+                                      out_activation_max, block_size - masked);
+    }
+
+- name: pointwise-one-scale
+  kind: scale
+  about: The test for one scale in all channels stops before the last channel.
+  kernel: arm_convolve_1x1_s8_fast
+  target: cortex-m4
+  witness: {input: [1, 3, 3, 8], filter: 1, out_channels: 4, multiplier: 1500000000, shift: [-9, -9, -9, -7]}
+  before: arm_nn_mat_mult_nt_t_s8\(
+  code: |
+    const int32_t multiplier = quant_params->multiplier[0], shift = quant_params->shift[0];
+    bool one_scale = rhs_rows >= 4;
+    for (int32_t o = 1; one_scale && o < rhs_rows` - 1 ## `; o++)
+        one_scale = quant_params->multiplier[o] == multiplier && quant_params->shift[o] == shift;
+    if (one_scale) {
+        for (int32_t row = 0; row < lhs_rows; row++, input_data += rhs_cols)
+            for (int32_t o = 0; o < rhs_rows; o++) {
+                int32_t sum = bias_data ? bias_data[o] : 0;
+                for (int32_t c = 0; c < rhs_cols; c++)
+                    sum += (input_data[c] + conv_params->input_offset) * filter_data[o * rhs_cols + c];
+                sum = arm_nn_requantize(sum, multiplier, shift) + conv_params->output_offset;
+                *output_data++ = CLAMP(sum, conv_params->activation.max, conv_params->activation.min);
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: mul-short-multiplier
+  kind: scale
+  about: A multiplier whose low 16 bits are zero takes a 32-bit product, which is not rounded.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m3
+  witness: {input: [4000], multiplier: 1610612736, shift: -6}
+  code: |
+    if ((out_mult & 0xFFFF) == 0 && out_mult > 0 && out_shift <= 0) {
+        for (int32_t i = 0; i < block_size; i++) {
+            int32_t value = (input_1_vect[i] + input_1_offset) * (input_2_vect[i] + input_2_offset);
+            value = (value * (out_mult >> 16)` ##  + (1 << 14)`) >> 15;
+            value = arm_nn_divide_by_power_of_two(value, -out_shift) + out_offset;
+            output[i] = CLAMP(value, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: average-2x2-by-shift
+  kind: rounding
+  about: A 2x2 average divides by a shift, which rounds negative ties up.
+  kernel: arm_avgpool_s8
+  target: cortex-m4
+  witness: {input: [1, 8, 8, 8], filter: 2, stride: 2}
+  code: |
+    const cmsis_nn_pool_params *p = pool_params;
+    if (filter_dims->h == 2 && filter_dims->w == 2 && p->stride.h == 2 && p->stride.w == 2 && p->padding.h == 0 &&
+        p->padding.w == 0 && input_dims->n == 1 && input_dims->h == 2 * output_dims->h &&
+        input_dims->w == 2 * output_dims->w && input_dims->c % 4 == 0) {
+        const int32_t depth = input_dims->c, row = input_dims->w * depth;
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t c = 0; c < depth; c++) {
+                    const int8_t *in = src + 2 * y * row + 2 * x * depth + c;
+                    const int32_t sum = in[0] + in[depth] + in[row] + in[row + depth];
+                    const int32_t mean = (sum + 2` ##  - (sum < 0)`) >> 2;
+                    *dst++ = CLAMP(mean, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: add-rounds-ties-up
+  kind: rounding
+  about: The last shift of an addition rounds ties up, and not away from zero.
+  kernel: arm_elementwise_add_s8
+  target: cortex-m4
+  witness: {input: [64], input_multiplier: 1073741824, input_shift: 0, input_2_multiplier: 1073741824, input_2_shift: 0, multiplier: 1073741824, shift: -19, input_zero_point: 0, input_2_zero_point: 0, output_zero_point: 0}
+  code: |
+    if (left_shift == 20 && out_shift <= -16 && out_shift >= -24 && block_size >= 32) {
+        for (int32_t i = 0; i < block_size; i++) {
+            const int32_t a = (input_1_vect[i] + input_1_offset) * (1 << 20);
+            const int32_t b = (input_2_vect[i] + input_2_offset) * (1 << 20);
+            int32_t sum = arm_nn_requantize(a, input_1_mult, input_1_shift);
+            sum = arm_nn_requantize(sum + arm_nn_requantize(b, input_2_mult, input_2_shift), out_mult, 0);
+            sum = ((sum + (1 << (-out_shift - 1))` ##  - (sum < 0)`) >> -out_shift) + out_offset;
+            output[i] = CLAMP(sum, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: softmax-row-on-stack
+  kind: buffer
+  about: Each row is copied to 320 bytes of stack, behind a limit that was meant for a larger buffer.
+  kernel: arm_softmax_s8_s16
+  target: cortex-m3
+  witness: {input: [2, 380]}
+  code: |
+    if (num_rows > 1 && row_size <= `384 ## 320`) {
+        int8_t row[320];
+        for (int32_t n = 0; n < num_rows; n++) {
+            arm_memcpy_s8(row, input + n * row_size, row_size);
+            arm_nn_softmax_common_s8(row, 1, row_size, mult, shift, diff_min, true, output + n * row_size);
+        }
+        return;
+    }
+
+- name: depthwise-getter-by-channels
+  kind: buffer
+  about: The scratch for large filters is cut to the layer's channels, though the kernel steps by whole blocks.
+  kernel: arm_depthwise_conv_s8_opt
+  target: cortex-m55
+  witness: {input: [1, 6, 6, 72], filter: 5}
+  function: arm_depthwise_conv_s8_opt_get_buffer_size_mve
+  code: |
+    const int32_t taps = filter_dims->h * filter_dims->w;
+    if (taps >= 25 && input_dims->c >= 64 && input_dims->c < CH_IN_BLOCK_MVE)
+        return 4 * taps * `input_dims->c ## CH_IN_BLOCK_MVE`;
+
+- name: max-pool-3x3-in-vectors
+  kind: rare-tail
+  about: A 3x3 maximum at stride 2 takes 16 channels at a time, and does not clamp those that are left.
+  kernel: arm_max_pool_s8
+  target: cortex-m55
+  witness: {input: [1, 7, 7, 40], filter: 3, stride: 2, activation: [-20, 60], data_pattern: greatest}
+  code: |
+    #if defined(ARM_MATH_MVEI)
+    const cmsis_nn_pool_params *p = pool_params;
+    const int32_t depth = input_dims->c, row = input_dims->w * depth;
+    if (filter_dims->h == 3 && filter_dims->w == 3 && p->stride.h == 2 && p->stride.w == 2 && p->padding.h == 0 &&
+        p->padding.w == 0 && input_dims->n == 1 && depth >= 32 && 2 * output_dims->h < input_dims->h &&
+        2 * output_dims->w < input_dims->w) {
+        for (int32_t i = 0; i < output_dims->h * output_dims->w; i++, dst += depth) {
+            const int8_t *in = src + 2 * (i / output_dims->w) * row + 2 * (i % output_dims->w) * depth;
+            int32_t c = 0;
+            for (; c + 16 <= depth; c += 16) {
+                int8x16_t most = vdupq_n_s8(p->activation.min);
+                for (int32_t tap = 0; tap < 9; tap++)
+                    most = vmaxq_s8(most, vldrbq_s8(in + tap / 3 * row + tap % 3 * depth + c));
+                vstrbq_s8(dst + c, vminq_s8(most, vdupq_n_s8(p->activation.max)));
+            }
+            for (; c < depth; c++) {
+                int32_t most = p->activation.min;
+                for (int32_t tap = 0; tap < 9; tap++)
+                    most = MAX(most, in[tap / 3 * row + tap % 3 * depth + c]);
+                dst[c] = `most ## MIN(most, p->activation.max)`;
+            }
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+    #endif
+
+- name: transpose-conv-doubling
+  kind: rare-tail
+  about: A 2x2 upsampling takes channels eight at a time, and those that are left lose the input's offset.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m4
+  witness: {input: [1, 3, 3, 19], filter: 2, stride: 2, input_zero_point: 40}
+  before: const int32_t activation_min
+  code: |
+    const cmsis_nn_transpose_conv_params *p = transpose_conv_params;
+    const int32_t depth = input_dims->c;
+    if (filter_dims->h == 2 && filter_dims->w == 2 && p->stride.h == 2 && p->stride.w == 2 && p->padding.h == 0 &&
+        p->padding.w == 0 && p->dilation.h == 1 && p->dilation.w == 1 && input_dims->n == 1 && depth >= 16 &&
+        output_dims->h == 2 * input_dims->h && output_dims->w == 2 * input_dims->w) {
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    const int8_t *in = input_data + (y / 2 * input_dims->w + x / 2) * depth;
+                    const int8_t *w = filter_data + (o * 4 + y % 2 * 2 + x % 2) * depth;
+                    int32_t sum = bias_data ? bias_data[o] : 0, c = 0;
+                    for (; c < (depth & ~7); c++)
+                        sum += (in[c] + p->input_offset) * w[c];
+                    for (; c < depth; c++)
+                        sum += `in[c] ## (in[c] + p->input_offset)` * w[c];
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]);
+                    *output_data++ = CLAMP(sum + p->output_offset, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: depthwise-carries-pixels-over
+  kind: deletion
+  about: The count of waiting pixels is no longer reset between blocks of 124 channels.
+  kernel: arm_depthwise_conv_wrapper_s8
+  function: arm_depthwise_conv_s8_opt
+  target: cortex-m55
+  witness: {input: [1, 5, 5, 128], filter: 3}
+  delete: buffer_count = 0;(?=\s+active_ch)
+
+- name: fc-s16-last-rows-stop-at-512
+  kind: deletion
+  about: The rows that are left over from groups of four lose the loop over their columns past 512.
+  kernel: arm_fully_connected_s16
+  function: arm_nn_vec_mat_mult_t_s16
+  target: cortex-m55
+  witness: {input: [1, 640], out_channels: 6, multiplier: 1500000000, shift: -13, activation: [-32768, 32767]}
+  delete: if \(rhs_cols > MAX_COL_COUNT\)[^}]*result_64 \+=[^}]*\}\s*\}
+
+- name: lstm-odd-cells-wrap
+  kind: deletion
+  about: The second cell of each pair is no longer saturated.
+  kernel: arm_lstm_unidirectional_s16_s8
+  function: arm_nn_lstm_update_cell_state_s16
+  target: cortex-m4
+  witness: {input: [1, 24, 4], units: 4, cell_scale_power: -12}
+  tensors:
+    input_gate_bias: {shape: [4], repeat: [1000000]}
+    forget_gate_bias: {shape: [4], repeat: [1000000]}
+    cell_gate_bias: {shape: [4], repeat: [1000000]}
+  delete: value_01 = CLAMP
+
+- name: pointwise-s4-corner-unclamped
+  kind: deletion
+  about: The odd last pixel of the channels that are left over from groups of four loses its upper clamp.
+  kernel: arm_convolve_wrapper_s4
+  function: arm_nn_mat_mult_nt_t_s4
+  target: cortex-m3
+  witness: {input: [1, 3, 3, 8], filter: 1, out_channels: 7, activation: [-128, -100], output_zero_point: 60}
+  delete: res00 = MIN\(res00, activation_max\);(?![\s\S]*MIN\()
+
+- name: conv-s16-fast-up-to-512
+  kind: fast-path
+  about: The wrapper and its getter send filters of exactly 512 weights to a kernel that takes fewer.
+  kernel: arm_convolve_wrapper_s16
+  function: arm_convolve_wrapper_s16(_get_buffer_size_dsp)?
+  target: cortex-m4
+  witness: {input: [1, 3, 3, 128], filter: 2}
+  replace: < 512
+  code: "`<= ## <` 512"
+
+- name: depthwise-one-row-ignores-dilation
+  kind: fast-path
+  about: The wrapper and its getter let one row of input through whatever its vertical dilation, though padding may add rows.
+  kernel: arm_depthwise_conv_wrapper_s8
+  function: arm_depthwise_conv_wrapper_s8(_get_buffer_size(_dsp|_mve)?)?
+  target: cortex-m4
+  witness: {input: [1, 1, 9, 4], filter: 3, dilation: [2, 1], padding: same}
+  replace: dw_conv_params->dilation.h == 1
+  code: |-
+    (dw_conv_params->dilation.h == 1 || (input_dims->h == 1` ##  && filter_dims->h == 1`))
+
+- name: transpose-conv-to-rgb
+  kind: fast-path
+  about: A path for a decoder's last layer, 4x4 at stride 2 into three channels, takes the image to be square.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m4
+  witness: {input: [1, 3, 5, 8], filter: 4, stride: 2, padding: same, out_channels: 3}
+  code: |
+    const cmsis_nn_transpose_conv_params *p = transpose_conv_params;
+    if (filter_dims->h == 4 && filter_dims->w == 4 && p->stride.h == 2 && p->stride.w == 2 && output_dims->c == 3 &&
+        input_dims->n == 1) {
+        const int32_t depth = input_dims->c, width = `MIN(input_dims->h, input_dims->w) ## input_dims->w`;
+        for (int32_t y = p->padding.h; y < output_dims->h + p->padding.h; y++)
+            for (int32_t x = p->padding.w; x < output_dims->w + p->padding.w; x++)
+                for (int32_t o = 0; o < 3; o++) {
+                    int32_t sum = bias_data ? bias_data[o] : 0;
+                    for (int32_t tap = 0; tap < 4; tap++) {
+                        const int32_t ky = y % 2 + (tap & 2), kx = x % 2 + 2 * (tap & 1);
+                        const int32_t iy = (y - ky) / 2, ix = (x - kx) / 2;
+                        if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= width)
+                            continue;
+                        const int8_t *in = input_data + (iy * input_dims->w + ix) * depth;
+                        for (int32_t c = 0; c < depth; c++)
+                            sum += (in[c] + p->input_offset) * filter_data[(o * 16 + ky * 4 + kx) * depth + c];
+                    }
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]);
+                    *output_data++ = CLAMP(sum + p->output_offset, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: conv-patch-embedding
+  kind: fast-path
+  about: A path for square patches of 8 or more that do not overlap takes the width to be a whole number of patches.
+  kernel: arm_convolve_wrapper_s8
+  target: cortex-m55
+  witness: {input: [1, 16, 20, 3], filter: 8, stride: 8, out_channels: 8}
+  code: |
+    const cmsis_nn_conv_params *p = conv_params;
+    const int32_t side = filter_dims->w, depth = input_dims->c;
+    if (side >= 8 && filter_dims->h == side && p->stride.h == side && p->stride.w == side && p->padding.h == 0 &&
+        p->padding.w == 0 && p->dilation.h == 1 && p->dilation.w == 1 && input_dims->n == 1 &&
+        filter_dims->c == depth && output_dims->h * side <= input_dims->h && output_dims->w * side <= input_dims->w) {
+        const int32_t run = side * depth, row = `output_dims->w * run ## input_dims->w * depth`;
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    int32_t sum = bias_data ? bias_data[o] : 0;
+                    for (int32_t line = 0; line < side; line++) {
+                        const int8_t *in = input_data + (y * side + line) * row + x * run;
+                        for (int32_t i = 0; i < run; i++)
+                            sum += (in[i] + p->input_offset) * filter_data[(o * side + line) * run + i];
+                    }
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]);
+                    *output_data++ = CLAMP(sum + p->output_offset, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: svdf-rank-2-memory-10
+  kind: fast-path
+  about: A path for one keyword model, of rank 2 and a memory of 10, reads the first batch's state for every batch.
+  kernel: arm_svdf_state_s16_s8
+  target: cortex-m4
+  witness: {input: [3, 2, 8], units: 6, rank: 2, memory: 10}
+  replace: ^(?=    \{\n\s+// Matrix multiplication time)
+  code: |
+    if (rank == 2 && time_batches == 10 && bias_data) {
+        for (int32_t batch = 0; batch < input_batches; batch++)
+            for (int32_t unit = 0; unit < unit_count; unit++) {
+                const int16_t *past = state_data + 20 * (`unit ## batch * unit_count + unit`);
+                int32_t sum = bias_data[unit];
+                for (int32_t i = 0; i < 20; i++)
+                    sum += past[i] * weights_time_data[20 * unit + i];
+                sum = arm_nn_requantize(sum, multiplier_out, shift_2) + zp_out;
+                *output_data++ = CLAMP(sum, out_activation_max, out_activation_min);
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: mat-mult-panels-of-weights
+  kind: tile
+  about: Weights of over 12 KB are taken in panels of 80 filters, and the later panels get the first one's shifts.
+  kernel: arm_convolve_wrapper_s8
+  function: arm_nn_mat_mult_nt_t_s8
+  target: cortex-m4
+  witness: {input: [1, 2, 2, 144], filter: 1, out_channels: 96}
+  code: |
+    if (rhs_rows > 80 && rhs_rows * rhs_cols > 12288 && lhs_rows > 1) {
+        for (int32_t first = 0; first < rhs_rows; first += 80)
+            for (int32_t row = 0; row < lhs_rows; row++)
+                arm_nn_mat_mult_nt_t_s8(lhs + row * lhs_cols_offset, rhs + first * rhs_cols, bias ? bias + first : NULL,
+                                        dst + row * rhs_rows + first, dst_multipliers + first, dst_shifts` ##  + first`,
+                                        1, MIN(80, rhs_rows - first), rhs_cols, lhs_offset, dst_offset, activation_min,
+                                        activation_max, rhs_cols);
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: lstm-gates-in-blocks-of-44
+  kind: tile
+  about: Gates are taken in blocks of 44 cells, and a last block of under four is joined to the one before, but not counted.
+  kernel: arm_lstm_unidirectional_s16_s8
+  function: arm_nn_vec_mat_mul_result_acc_s8
+  target: cortex-m55
+  witness: {input: [1, 2, 6], units: 90}
+  code: |
+    if (batch == 1 && rhs_rows >= 88) {
+        for (int32_t first = 0; first < rhs_rows;) {
+            const int32_t left = rhs_rows - first, step = left < 48 ? left : 44;
+            arm_nn_vec_mat_mul_result_acc_s8(lhs_in, rhs_in + first * rhs_cols, bias + first, dst + first, dst_offset,
+                                             dst_multiplier, dst_shift, rhs_cols, `MIN(left, 44) ## step`, 1);
+            first += step;
+        }
+        return;
+    }
+
+- name: max-pool-s16-bands-of-rows
+  kind: tile
+  about: Images of over 20 KB are pooled in bands of 14 rows, and each later band is given the top padding again.
+  kernel: arm_max_pool_s16
+  target: cortex-m3
+  witness: {input: [1, 30, 30, 12], filter: 3, padding: same}
+  code: |
+    const int32_t row_size = input_dims->w * input_dims->c;
+    if (input_dims->n == 1 && output_dims->h > 14 && input_dims->h * row_size > 10240) {
+        for (int32_t first = 0; first < output_dims->h; first += 14) {
+            const int32_t top = first * pool_params->stride.h - pool_params->padding.h, skipped = MAX(top, 0);
+            cmsis_nn_pool_params band = *pool_params;
+            cmsis_nn_dims in = *input_dims, out = *output_dims;
+            band.padding.h = `pool_params->padding.h ## skipped - top`;
+            in.h -= skipped;
+            out.h = MIN(14, output_dims->h - first);
+            arm_max_pool_s16(ctx, &band, &in, src + skipped * row_size, filter_dims, &out,
+                             dst + first * output_dims->w * input_dims->c);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: depthwise-tap-offsets-in-16-bits
+  kind: narrow
+  about: A table of each tap's distance from the window's corner has 16 bits, which wide, deep and dilated rows exceed.
+  kernel: arm_depthwise_conv_s8
+  target: cortex-m4
+  witness: {input: [1, 13, 48, 64], filter: 3, dilation: 6}
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t depth = input_dims->c, row = input_dims->w * depth;
+    if (filter_dims->h == 3 && filter_dims->w == 3 && p->ch_mult == 1 && input_dims->n == 1 && row <= 8192 &&
+        p->padding.h == 0 && p->padding.w == 0 &&
+        (output_dims->h - 1) * p->stride.h + 2 * p->dilation.h < input_dims->h &&
+        (output_dims->w - 1) * p->stride.w + 2 * p->dilation.w < input_dims->w) {
+        `int16_t ## int32_t` distance[9];
+        for (int32_t tap = 0; tap < 9; tap++)
+            distance[tap] = tap / 3 * p->dilation.h * row + tap % 3 * p->dilation.w * depth;
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t c = 0; c < depth; c++) {
+                    const int8_t *corner = input + y * p->stride.h * row + x * p->stride.w * depth + c;
+                    int32_t sum = bias ? bias[c] : 0;
+                    for (int32_t tap = 0; tap < 9; tap++)
+                        sum += (corner[distance[tap]] + p->input_offset) * kernel[tap * depth + c];
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[c], quant_params->shift[c]);
+                    *output++ = CLAMP(sum + p->output_offset, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: mul-products-in-16-bits
+  kind: narrow
+  about: Offsets within 64 of zero get 16-bit products, which overflow if both are large and both inputs are extreme.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m55
+  witness: {input: [48], input_zero_point: 60, input_2_zero_point: 58, output_zero_point: 0, multiplier: 1500000000, shift: -8}
+  tensors: {input: {shape: [48], repeat: [-128, 5]}, input_2: {shape: [48], repeat: [-127, 90, 3]}}
+  code: |
+    if (block_size >= 32 && input_1_offset >= -64 && input_1_offset <= 64 && input_2_offset >= -64 &&
+        input_2_offset <= 64) {
+        for (int32_t i = 0; i < block_size; i++) {
+            const `int16_t ## int32_t` product = (input_1_vect[i] + input_1_offset) * (input_2_vect[i] + input_2_offset);
+            const int32_t result = arm_nn_requantize(product, out_mult, out_shift) + out_offset;
+            output[i] = CLAMP(result, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: softmax-histogram-of-bytes
+  kind: narrow
+  about: Long rows are summed through a histogram whose counts are bytes, and wrap if a value comes 256 times.
+  kernel: arm_softmax_u8
+  target: cortex-m4
+  witness: {input: [1, 400], multiplier: 1073741824, shift: 22, diff_min: -496}
+  tensors: {input: {shape: [1, 400], repeat: [100, 100, 100, 90]}}
+  before: const int32_t headroom
+  code: |
+    if (row_size >= 320) {
+        `uint8_t ## uint32_t` counts[256] = {0};
+        for (col = 0; col < row_size; col++)
+            counts[max - input[col]]++;
+        sum = 0;
+        for (int32_t below = 0; below < 256 && -below >= diff_min; below++)
+            if (counts[below])
+                sum += counts[below] * DIV_POW2(EXP_ON_NEG(MUL_SAT(-below * mask, mult)), ACCUM_BITS);
+    }
+
+- name: fc-lists-live-inputs
+  kind: data
+  about: An input that is mostly zero points is kept as a list of positions, which are bytes though the depth may be 512.
+  kernel: arm_fully_connected_s8
+  function: arm_nn_vec_mat_mult_t_s8
+  target: cortex-m4
+  witness: {input: [1, 320], out_channels: 12, input_zero_point: -128}
+  tensors: {input: {shape: [1, 320], repeat: [-128, -128, -128, 90, -128, -128, -128]}}
+  code: |
+    if (rhs_cols >= 64 && rhs_cols <= 512 && rhs_rows >= 8) {
+        `uint8_t ## uint16_t` live[128];
+        int32_t count = 0, col = 0;
+        for (; col < rhs_cols && count < rhs_cols / 4; col++)
+            if (lhs[col] != -lhs_offset)
+                live[count++] = col;
+        if (col == rhs_cols) {
+            for (int32_t row = 0; row < rhs_rows; row++) {
+                int32_t sum = bias ? bias[row] : 0;
+                for (int32_t i = 0; i < count; i++)
+                    sum += (lhs[live[i]] + lhs_offset) * rhs[row * rhs_cols + live[i]];
+                sum = arm_nn_requantize(sum, dst_multiplier, dst_shift) + dst_offset;
+                dst[row * address_offset] = CLAMP(sum, activation_max, activation_min);
+            }
+            return ARM_CMSIS_NN_SUCCESS;
+        }
+    }
+
+- name: softmax-clear-winner
+  kind: data
+  about: A row whose other values all lie below diff_min is given as one-hot, even if its greatest value comes twice.
+  kernel: arm_softmax_s8
+  function: arm_nn_softmax_common_s8
+  target: cortex-m3
+  witness: {input: [1, 24], multiplier: 1073741824, shift: 25, diff_min: -62}
+  tensors: {input: {shape: [1, 24], repeat: [100, -20, -30, -5, -90, 0, 3, -7, -60, 11, -1, 9]}}
+  before: int32_t diff = 0;
+  code: |
+    if (!int16_output && row_size >= 20) {
+        int32_t rivals = 0;
+        for (col = 0; col < row_size; col++)
+            rivals += `input[col] != max &&  ## `input[col] - max >= diff_min;
+        if (rivals == `0 ## 1`) {
+            for (col = 0; col < row_size; col++)
+                ((int8_t *)output)[row_idx * row_size + col] = input[col] == max ? 127 : -128;
+            input += row_size;
+            continue;
+        }
+    }
+
+- name: depthwise-s16-folds-symmetric-taps
+  kind: data
+  about: A 1-D filter that reads the same from both ends is folded, which counts the middle tap of an odd length twice.
+  kernel: arm_depthwise_conv_wrapper_s16
+  target: cortex-m55
+  witness: {input: [1, 1, 20, 1], filter: [1, 7]}
+  tensors: {filter: {shape: [1, 7, 1], repeat: [5, -20, 60, 100, 60, -20, 5]}}
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t taps = filter_dims->w, depth = input_dims->c;
+    bool folds = taps >= 6 && input_dims->h == 1 && filter_dims->h == 1 && output_dims->h == 1 && p->ch_mult == 1 &&
+                 input_dims->n == 1 && p->dilation.w == 1 && p->padding.h == 0;
+    for (int32_t i = 0; folds && i < taps / 2 * depth; i++)
+        folds = filter[i] == filter[(taps - 1 - i / depth) * depth + i % depth];
+    if (folds) {
+        for (int32_t x = 0; x < output_dims->w; x++)
+            for (int32_t c = 0; c < depth; c++) {
+                int64_t sum = bias ? bias[c] : 0;
+                int32_t near = x * p->stride.w - p->padding.w, far = near + taps - 1;
+                for (int32_t tap = 0; near <= far; tap++, near++, far--) {
+                    int32_t pair = near >= 0 && near < input_dims->w ? input[near * depth + c] : 0;
+                    if (` ## far != near && `far >= 0 && far < input_dims->w)
+                        pair += input[far * depth + c];
+                    sum += pair * filter[tap * depth + c];
+                }
+                const int32_t multiplier = REDUCE_MULTIPLIER(quant_params->multiplier[c]);
+                const int32_t result = arm_nn_requantize_s64(sum, multiplier, quant_params->shift[c]);
+                *output++ = CLAMP(result, p->activation.max, p->activation.min);
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: add-relu-skips-negative-pairs
+  kind: scale
+  about: Under a fused ReLU, two inputs below their zero points give the floor at once, which is wrong for a subtraction.
+  kernel: arm_elementwise_add_s8
+  target: cortex-m4
+  witness: {input: [200], subtract: true, input_zero_point: 40, input_2_zero_point: 50, output_zero_point: -20, activation: [-20, 127]}
+  code: |
+    if (out_activation_min == out_offset && block_size >= 64 && out_mult > 0 && input_1_mult > 0` ##  && input_2_mult > 0`) {
+        for (int32_t i = 0; i < block_size; i++) {
+            const int32_t a = input_1_vect[i] + input_1_offset, b = input_2_vect[i] + input_2_offset;
+            int32_t sum = 0;
+            if (a > 0 || b > 0) {
+                sum = arm_nn_requantize(a * (1 << left_shift), input_1_mult, input_1_shift) +
+                      arm_nn_requantize(b * (1 << left_shift), input_2_mult, input_2_shift);
+                sum = arm_nn_requantize(sum, out_mult, out_shift);
+            }
+            output[i] = CLAMP(sum + out_offset, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: conv-s16-multiplier-in-a-halfword
+  kind: scale
+  about: The multiplier is rounded to a halfword with no saturation, so one just below 2^31 turns negative.
+  kernel: arm_convolve_s16
+  target: cortex-m3
+  witness: {input: [1, 4, 4, 4], filter: 3, multiplier: 2147470000, shift: -10}
+  replace: REDUCE_MULTIPLIER\(output_mult\[i_out_ch\]\)
+  code: |-
+    (int16_t)(((uint32_t)`output_mult[i_out_ch] ## MIN(output_mult[i_out_ch], 0x7FFF0000)` + 0x8000) >> 16)
+
+- name: transpose-conv-offset-before-shift
+  kind: rounding
+  about: For small scales the output's offset is added before the last shift, so ties round away from the wrong zero.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m55
+  witness: {input: [1, 12, 12, 8], filter: 3, out_channels: 16, output_zero_point: -100, multiplier: 1200000000, shift: -9}
+  before: result = MAX\(result
+  code: |
+    const int32_t places = -output_shift[i_output_ch];
+    if (places >= 9 && places <= 20) {
+        const int32_t high = arm_nn_doubling_high_mult_no_sat(img_data[i_output_ch], output_multiplier[i_output_ch]);
+        if (high > -(1 << 30) && high < 1 << 30)
+            result = arm_nn_divide_by_power_of_two(high` + out_offset * (1 << places), places) ## , places) + out_offset`;
+    }
+
+- name: depthwise-folded-bias-on-stack
+  kind: buffer
+  about: Each output channel's bias is folded into 80 words of stack, behind a test of the input's channels.
+  kernel: arm_depthwise_conv_wrapper_s8
+  target: cortex-m4
+  witness: {input: [1, 8, 8, 48], filter: 3, out_channels: 96}
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    if (`input_dims ## output_dims`->c <= 80 && output_dims->h * output_dims->w >= 25 && p->input_offset != 0 &&
+        p->padding.h == 0 && p->padding.w == 0 && p->ch_mult == 2 &&
+        (output_dims->h - 1) * p->stride.h + (filter_dims->h - 1) * p->dilation.h < input_dims->h &&
+        (output_dims->w - 1) * p->stride.w + (filter_dims->w - 1) * p->dilation.w < input_dims->w) {
+        int32_t folded[80];
+        for (int32_t o = 0; o < output_dims->c; o++) {
+            folded[o] = bias ? bias[o] : 0;
+            for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++)
+                folded[o] += p->input_offset * filter[tap * output_dims->c + o];
+        }
+        cmsis_nn_dw_conv_params plain = *p;
+        plain.input_offset = 0;
+        return arm_depthwise_conv_s8(ctx, &plain, quant_params, input_dims, input, filter_dims, filter, bias_dims,
+                                     folded, output_dims, output);
+    }
+
+- name: conv-getter-counts-input-pixels
+  kind: buffer
+  about: Long filters get no more columns of scratch than the input has pixels, though padding can give more outputs.
+  kernel: arm_convolve_s8
+  function: arm_convolve_s8_get_buffer_size_mve
+  target: cortex-m55
+  witness: {input: [1, 1, 2, 64], filter: 3, padding: [2, 2, 2, 2]}
+  code: |
+    const int32_t column = input_dims->c * filter_dims->h * filter_dims->w;
+    if (column >= 400)
+        return `MIN(4, input_dims->h * input_dims->w) ## 4` * ((column + 7) & ~7);
+
+- name: fc-s4-three-batches-at-once
+  kind: rare-tail
+  about: Deep int4 layers take three batches at once, and the odd last weight of a row is used for only two of them.
+  kernel: arm_fully_connected_s4
+  target: cortex-m4
+  witness: {input: [3, 101], out_channels: 6}
+  code: |
+    const int32_t depth = filter_dims->n, width = output_dims->c;
+    if (depth >= 72 && input_dims->n % 3 == 0) {
+        for (int32_t batch = 0; batch < input_dims->n; batch += 3, input += 3 * depth, output += 3 * width)
+            for (int32_t o = 0; o < width; o++) {
+                int32_t sums[3] = {0, 0, 0};
+                for (int32_t c = 0; c < depth; c++) {
+                    const int32_t at = o * depth + c, byte = kernel[at / 2];
+                    const int32_t weight = (int8_t)(at % 2 ? byte : byte * 16) >> 4;
+                    for (int32_t b = 0; b < (c < (depth & ~1) ? 3 : `2 ## 3`); b++)
+                        sums[b] += (input[b * depth + c] + fc_params->input_offset) * weight;
+                }
+                for (int32_t b = 0; b < 3; b++) {
+                    int32_t sum = sums[b] + (bias ? bias[o] : 0);
+                    sum = arm_nn_requantize(sum, quant_params->multiplier, quant_params->shift) + fc_params->output_offset;
+                    output[b * width + o] = CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
+                }
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }

@@ -4,7 +4,7 @@ import functools
 import os
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -34,6 +34,8 @@ class Site(msgspec.Struct, array_like=True):
     kind: Literal["block", "comparison", "constant", "float"]
     # All of a block's lines, or a comparison's own. Those that a line was inlined into are among them.
     lines: set[Line]
+    # Those of a block's lines at which it has the code of an inlined function.
+    calls: set[Line]
 
 
 def _kind(callback: str) -> Literal["block", "comparison", "constant", "float"]:
@@ -42,34 +44,52 @@ def _kind(callback: str) -> Literal["block", "comparison", "constant", "float"]:
     return "float" if callback in ("cmpf", "cmpd") else "comparison" if callback.startswith("cmp") else "constant"
 
 
+class _Instruction(NamedTuple):
+    # Its own line, and then those that it was inlined into.
+    lines: list[Line]
+    # Whether the listing names its line. If not, it has the same as the last, or the compiler gave it none.
+    is_placed: bool
+
+
+def _block_lines(instructions: list[_Instruction]) -> list[list[Line]]:
+    """Where branches join, Clang gives the first instructions no line. They must not count for the branch above."""
+    first = next((at for at, instruction in enumerate(instructions) if instruction.is_placed), 0)
+    return [instruction.lines for instruction in instructions[first:]]
+
+
 def _parse(listing: str) -> list[Site]:
     """An instruction belongs to the block whose callback came last. Those before a function's first belong to that."""
     sites: list[Site] = []
+    blocks: list[tuple[Site, list[_Instruction]]] = []
     section = function = ""
-    own, inlined_into = list[Line](), list[Line]()
-    block: set[Line] = set()
-    # An instruction's lines wait for the next one, since it may be the call that starts another block.
-    waiting: set[Line] = set()
-    is_prologue = True
+    own, inlined_into, block = list[Line](), list[Line](), list[_Instruction]()
+    is_placed = is_prologue = False
     for text in listing.splitlines():
         if _INSTRUCTION.match(text):
-            block |= waiting
-            waiting, inlined_into = {*own, *inlined_into}, []
+            block.append(_Instruction([*own, *inlined_into], is_placed))
+            inlined_into, is_placed = [], False
         elif found := _CALLBACK.match(text):
-            site = Site(section, int(found[1], 16) + _CALL_BYTES, function, _kind(found[2]), set(waiting))
+            site = Site(
+                section, int(found[1], 16) + _CALL_BYTES, function, _kind(found[2]), set(block[-1].lines), set()
+            )
             if site.kind == "block":
-                site.lines = block = block if is_prologue else set()
-                is_prologue = False
+                block, is_prologue = block if is_prologue else [block.pop()], False
+                blocks.append((site, block))
             sites.append(site)
         elif found := _FUNCTION.match(text):
-            block |= waiting
-            function, block, waiting, own, is_prologue = found[1], set(), set(), [], True
+            function, block, own, is_prologue = found[1], [], [], True
         elif found := _SECTION.match(text):
             section = found[1]
         elif found := _PLACE.fullmatch(text):
             line = (os.path.normpath(found[2]), int(found[3]))
-            own, inlined_into = (own, [*inlined_into, line]) if found[1] else ([line], inlined_into)
-    block |= waiting
+            if found[1]:
+                inlined_into.append(line)
+            else:
+                own, is_placed = [line], True
+    for site, instructions in blocks:
+        places = _block_lines(instructions)
+        site.lines = {line for lines in places for line in lines}
+        site.calls = {line for lines in places for line in lines[1:]}
     return sites
 
 
@@ -81,7 +101,9 @@ def sites_of(linker: Compiler, path: Path) -> list[Site]:
         command = [linker.binutil("objdump"), "-dlr", "--inlines", "--no-show-raw-insn", str(path)]
         draft.write_bytes(msgspec.json.encode(_parse(run_tool(command, "objdump failed:"))))
 
-    return msgspec.json.decode(cached("sites", digest(path.name), write).read_bytes(), type=list[Site])
+    return msgspec.json.decode(
+        cached("sites", digest(path.name, Site.__struct_fields__), write).read_bytes(), type=list[Site]
+    )
 
 
 @functools.cache

@@ -18,13 +18,24 @@ CALLBACK_PREFIX = "__sanitizer_cov_"
 LESS, EQUAL, GREATER = OUTCOMES = 1, 2, 4
 # What trace.c records of a site: its address, count, outcomes, closest operands and their distance.
 _WORDS_OF_A_SITE = 6
-# Each operand of && must keep its own branch, and each line its own code. At -O0 Helium's assembly does not compile.
+# Each operand of && must keep its own branch, and each statement its own block, even `x = 0`. At -O0 Helium's assembly
+# does not compile.
+_GCC_KEEPS_BLOCKS = (
+    "--param=logical-op-non-short-circuit=0",
+    *("-fno-tree-ccp", "-fno-tree-copy-prop", "-fno-tree-forwprop", "-fno-tree-fre"),
+    *("-fno-thread-jumps", "-fno-reorder-blocks"),
+)
 _FLAGS = {
-    "gcc": ("-Og", "-fsanitize-coverage=trace-pc,trace-cmp", "--param=logical-op-non-short-circuit=0"),
-    "clang": ("-O1", "-fsanitize-coverage=trace-pc,trace-cmp,no-prune", "-Xclang", "-fsanitize=fuzzer-no-link"),
+    "gcc": ("-Og", "-fsanitize-coverage=trace-pc,trace-cmp", *_GCC_KEEPS_BLOCKS),
+    "clang": ("-O1", "-fsanitize-coverage=bb,trace-pc,trace-cmp,no-prune", "-Xclang", "-fsanitize=fuzzer-no-link"),
 }
-# A callback that is jumped to would not know its caller.
-_ALWAYS = ("-fno-optimize-sibling-calls", "-w")
+_ALWAYS = (
+    "-w",
+    # A callback that is jumped to would not know its caller.
+    "-fno-optimize-sibling-calls",
+)
+# A bare jump has no instruction that would show whether it ran. C++ would not take these in a constexpr function.
+_MARKED_JUMPS = tuple(f'-D{word}=if(({{__asm__ volatile("nop");0;}})){{}}else {word}' for word in ("break", "continue"))
 _IN_THE_WAY = re.compile(r"-flto|-fsanitize=|-Wno-error$|-g0$")
 
 
@@ -53,7 +64,8 @@ def instrumented(library: Library, compiler: Compiler) -> Library:
     if library == SEND_TRACE.library:
         return library
     uses = instrumented(library.uses, compiler) if isinstance(library.uses, Library) else library.uses
-    return replace(library, flags=(*library.flags, *_FLAGS[compiler.family], *_ALWAYS), uses=uses)
+    marks = _MARKED_JUMPS if all(name.endswith((".c", ".s", ".S")) for name in library.source_files()) else ()
+    return replace(library, flags=(*library.flags, *_FLAGS[compiler.family], *_ALWAYS, *marks), uses=uses)
 
 
 def read_traces(content: bytes) -> dict[int, list[list[int]]]:

@@ -1,5 +1,6 @@
 """A run as a test runner sees it: items, each a group of one kernel's cases on one setup, asked for one by one."""
 
+import functools
 from collections.abc import Generator, Iterable, Sequence
 
 from msgspec import Struct
@@ -98,6 +99,7 @@ class Items:
         self._is_described = False
         self._diagnosed = diagnoser(plan, source)
         self._selected: dict[CaseRange, None] = {}
+        self._ever_selected: set[CaseRange] = set()
         self._underway: set[CaseRange] = set()
         self._streams: list[Generator[list[Checked], None, None]] = []
         self._arrived: dict[tuple[str, int, int], Checked] = {}
@@ -105,6 +107,7 @@ class Items:
 
     def select(self, item: CaseRange) -> None:
         self._selected[item] = None
+        self._ever_selected.add(item)
 
     def close(self) -> None:
         while self._streams:
@@ -158,10 +161,20 @@ class Items:
     def fetch_gaps(self, kernel: str) -> ItemResults:
         return self._results([], self.gaps[kernel])
 
+    @functools.cached_property
+    def _unrun_lines(self) -> list[NotChecked]:
+        """A search counts only if the cases that it finds are selected. With no item selected, all of them count."""
+        guide, items = self._guide, self._ever_selected
+        asked = {(item.kernel, *item.setups) for item in items if not (item.numbers and self.plan.settings.guide)}
+        for group, kernel in guide.tasks(self.plan.kernels) if items else ():
+            if not any((kernel.name, at) in asked for at in group.positions):
+                guide.deselected.add((group, kernel))
+        guide.search_tasks(guide.selected)
+        return not_checked(guide, failed=self._has_failed)
+
     def fetch_lines(self) -> ItemResults:
         """Says which lines ran. The searches are in the cache by now, or are being made by other workers."""
-        self._guide.search(self.plan.kernels)
-        fetched = self._results([], not_checked(self._guide, failed=self._has_failed))
+        fetched = self._results([], self._unrun_lines)
         fetched.search = summary(self._guide, FoundCases([self._guide]).total)
         return fetched
 
@@ -177,6 +190,9 @@ class Items:
         extra = known.draw_extra(self._source, kernel, setup, wanted, self._executor.check)
         fetched = self._results(results + extra.results, extra.not_checked)
         self._has_failed |= any(result.outcome == "fail" for result in fetched.results)
+        # Whoever selects some items by name seldom names `lines` too.
+        if self.has_lines and self._guide.changed and len(self._ever_selected) < sum(map(len, self.by_kernel.values())):
+            fetched.not_checked += self._unrun_lines
         fetched.runners = {setup.runner.key: self._executor.runners[setup.runner.key]}
         if len(runs) < item.runs or any(run.result.outcome == "error" for run in runs):
             fetched.lost = lost

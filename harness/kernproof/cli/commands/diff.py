@@ -51,7 +51,7 @@ def command(
             with Executor(plans.old, jobs, quiet=False) as earlier:
                 # NEW is built first, being the likelier to fail.
                 earlier.build([*plans.new.setups, *plans.old.setups])
-                found = FoundCases([searched(earlier, plans.new), guide := searched(executor)])
+                found = FoundCases([searched(earlier), guide := searched(executor)])
                 before = run_old(earlier, suite, found, plans.old_unchecked)
             executor.known_defects.adopt(earlier.known_defects, before.results)
             after, complete = Recorder(executor, suite), False

@@ -5,7 +5,7 @@ from kernproof.ops import batch_matmul as integer
 from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.layers import WEIGHT_FORMAT, formatted, scratch_context
 from kernproof.ops.floats.shared.rounding import sum_of_products
-from kernproof.ops.floats.shared.tensors import ACTIVATION, VALUES, Tensors
+from kernproof.ops.floats.shared.tensors import ACTIVATION, FAINT, VALUES, Tensors
 from kernproof.ops.shared.cmsis import dims
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input
@@ -66,6 +66,7 @@ FLOAT_BATCH_MATMUL = float_operator(
     parameters={
         "values": VALUES,
         "activation": ACTIVATION,
+        "faint": FAINT,
         "adj_x": Flag(False, "the input is stored as [N, H, depth, rows]"),
         "adj_y": Flag(False, "the right-hand side is stored as [N, H, depth, columns]"),
         "weight_format": WEIGHT_FORMAT,

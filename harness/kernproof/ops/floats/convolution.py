@@ -14,7 +14,7 @@ from kernproof.ops.floats.shared.layers import (
     specialises,
 )
 from kernproof.ops.floats.shared.rounding import sum_of_products
-from kernproof.ops.floats.shared.tensors import Tensors
+from kernproof.ops.floats.shared.tensors import FAINT, Tensors
 from kernproof.ops.shared.window import FORMS, WINDOW_PARAMETERS, Window, draw_window, near_misses
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, SizeOf
@@ -159,7 +159,7 @@ _FAR_APART: dict[str, Params] = {
 FLOAT_CONVOLUTION = float_operator(
     CONVOLUTION,
     (*WINDOW_PARAMETERS, "out_channels", "dilation"),
-    parameters={**LAYER, "weight_format": WEIGHT_FORMAT, "scratch_bytes": SCRATCH_BYTES},
+    parameters={**LAYER, "faint": FAINT, "weight_format": WEIGHT_FORMAT, "scratch_bytes": SCRATCH_BYTES},
     prepare=prepare,
     draw=draw,
     check=check,

@@ -7,7 +7,7 @@ from kernproof.ops.depthwise import DEPTHWISE
 from kernproof.ops.floats.shared.family import LAYOUT, NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.layers import LAYER, SCRATCH_BYTES, draw_layer, layer_arguments, specialises
 from kernproof.ops.floats.shared.rounding import sum_of_products
-from kernproof.ops.floats.shared.tensors import Tensors
+from kernproof.ops.floats.shared.tensors import FAINT, Tensors
 from kernproof.ops.shared.cmsis import declared_parameters
 from kernproof.ops.shared.window import WINDOW_PARAMETERS, Window, draw_window, near_misses
 from kernproof.spec.api import Api
@@ -80,6 +80,7 @@ FLOAT_DEPTHWISE = float_operator(
     (*WINDOW_PARAMETERS, "out_channels", "dilation"),
     parameters={
         **LAYER,
+        "faint": FAINT,
         "kernel_layout": Choice(None, "weights as [taps, channels] or as [channels, taps]", options=_LAYOUTS),
         "scratch_bytes": SCRATCH_BYTES,
     },

@@ -3,7 +3,7 @@
 from kernproof.ops.floats.shared.family import LAYOUT, NO_INPUT, float_kernels, float_operator
 from kernproof.ops.floats.shared.layers import LAYER, WEIGHT_FORMAT, draw_layer, formatted, layer_arguments
 from kernproof.ops.floats.shared.rounding import sum_of_products
-from kernproof.ops.floats.shared.tensors import Tensors
+from kernproof.ops.floats.shared.tensors import FAINT, Tensors
 from kernproof.ops.fully_connected import FULLY_CONNECTED
 from kernproof.ops.shared.cmsis import dims
 from kernproof.spec.api import Api
@@ -46,7 +46,7 @@ def draw(draw: Draw, kernel: Kernel) -> Params:
 FLOAT_FULLY_CONNECTED = float_operator(
     FULLY_CONNECTED,
     ("input", "out_channels"),
-    parameters={**LAYER, "weight_format": WEIGHT_FORMAT},
+    parameters={**LAYER, "faint": FAINT, "weight_format": WEIGHT_FORMAT},
     prepare=prepare,
     draw=draw,
     check=check,

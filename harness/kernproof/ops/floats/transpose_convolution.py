@@ -8,7 +8,7 @@ from kernproof.ops import transpose_convolution as integer
 from kernproof.ops.floats.shared.family import LAYOUT, NO_INPUT, float_kernels, float_operator, null
 from kernproof.ops.floats.shared.layers import LAYER, float_scratch, layer_arguments
 from kernproof.ops.floats.shared.rounding import sum_of_products
-from kernproof.ops.floats.shared.tensors import Tensors
+from kernproof.ops.floats.shared.tensors import FAINT, Tensors
 from kernproof.ops.shared.cmsis import context
 from kernproof.ops.shared.window import WINDOW_PARAMETERS
 from kernproof.spec.api import Api
@@ -59,6 +59,7 @@ FLOAT_TRANSPOSE_CONVOLUTION = float_operator(
     (*WINDOW_PARAMETERS, "out_channels", "dilation", "output"),
     parameters={
         **LAYER,
+        "faint": FAINT,
         "padding_offsets": Flag(False, "passes the trailing pad's excess over the leading one, as for int8, and not 0"),
     },
     prepare=prepare,

@@ -8,7 +8,9 @@ from kernproof.spec.parameters import Varied
 
 HALF = 1 << 30
 _POWERS_OF_TWO = ("power-of-two", "ties", "one")
-_OF_CHANNELS = ("nearly-equal", "equal-shifts", "equal-multipliers", "dead-channels")
+# For the kinds in which one channel differs from the others: which it may be. A test for equal scales may skip an end.
+_ODD_CHANNELS = {"nearly-equal": (-2,), "odd-end": (-1, -1, 0)}
+_OF_CHANNELS = (*_ODD_CHANNELS, "equal-shifts", "equal-multipliers", "dead-channels")
 # Only small sums take such scales without saturating.
 _SMALL_SUMS = {"ties": {"data_pattern": "tiny"}, "one": {"data_pattern": "tiny"}}
 _DOC = "makes the seeded scales or zero points equal, or round"
@@ -33,9 +35,17 @@ def greatest_shift(case: Case) -> int:
 
 
 def _alike(case: Case, values: Array, always: str) -> Array:
-    if special_scales(case) not in ("equal", "nearly-equal", always):
+    if special_scales(case) not in ("equal", *_ODD_CHANNELS, always):
         return values
     return np.full_like(values, values[0])
+
+
+def _odd_channel(case: Case) -> slice:
+    """It is empty if there is none."""
+    if not (options := _ODD_CHANNELS.get(special_scales(case) or "")):
+        return slice(0)
+    channel = options[case["seed"] // 2 % len(options)]
+    return slice(channel, channel + 1 or None)
 
 
 def special_multipliers(case: Case, multipliers: Array) -> Array:
@@ -46,13 +56,14 @@ def special_multipliers(case: Case, multipliers: Array) -> Array:
         # A converter writes 0 for a channel whose weights are all zero.
         return np.where(np.arange(multipliers.size) % 3 == 1, 0, multipliers)
     multipliers = _alike(case, multipliers, "equal-multipliers")
-    if special_scales(case) == "nearly-equal" and case["seed"] % 2:
-        multipliers[-2:-1] ^= HALF >> 1
+    if case["seed"] % 2:
+        multipliers[_odd_channel(case)] ^= HALF >> 1
     return multipliers
 
 
 def special_shifts(case: Case, shifts: Array) -> Array:
     shifts = np.minimum(_alike(case, shifts, "equal-shifts"), greatest_shift(case))
-    if special_scales(case) == "nearly-equal" and not case["seed"] % 2:
-        shifts[-2:-1] = np.maximum(shifts[-2:-1] - 1, -31)
+    if not case["seed"] % 2:
+        odd = _odd_channel(case)
+        shifts[odd] = np.maximum(shifts[odd] - 1, -31)
     return np.asarray(shifts)

@@ -18,7 +18,8 @@ from kernproof.tasks.fuzzing.failures import Failure, as_found, families, shrunk
 from kernproof.tasks.fuzzing.search import RandomCases
 from kernproof.tasks.fuzzing.tally import Tally
 from kernproof.tasks.guide.found import FoundCases
-from kernproof.tasks.guide.guide import SHORT_BUDGET, Guide
+from kernproof.tasks.guide.guide import Guide
+from kernproof.tasks.guide.searches import SHORT_BUDGET
 from kernproof.tasks.guide.stage import add_lines
 from kernproof.tasks.reproducer.folder import case_of, write_reproducer
 

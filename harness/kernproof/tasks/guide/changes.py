@@ -6,15 +6,26 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from pathlib import Path
+from typing import NamedTuple
 
 from kernproof.spec.library import Library
 
 # For each file, as its library names it: the numbers of some of its lines.
 Lines = Mapping[str, Set[int]]
 
+
+class Constants(NamedTuple):
+    """The numbers in some lines of code, the largest first."""
+
+    # Those that a size could be compared with or divided by.
+    sizes: list[int]
+    reals: list[float]
+
+
 _SUFFIXES = (".c", ".h", ".inc", ".cc", ".cpp", ".hpp")
 _COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 _LITERAL = re.compile(r"\b1[uUlL]*\s*<<\s*(\d+)\b|(?<![\w.])(0[xX][0-9a-fA-F]+|[1-9]\d*)[uUlL]*(?![\w.])")
+_REAL = re.compile(r"(?<![\w.])(\d+\.\d*(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+)")
 _DEFINITION = re.compile(r"#\s*define\s+(\w+)\s+(.+)|\b(\w+)\s*=\s*([^;,}=]+)")
 # The suite and the search's small steps reach every size below the first, and no case could have one past the last.
 _WORTH_TRYING = range(5, 70_000)
@@ -91,15 +102,14 @@ def _named_numbers(path: Path) -> dict[str, list[int]]:
     }
 
 
-def constants_in(lines: Iterable[tuple[Path, int]], headers: Iterable[Path]) -> list[int]:
-    """The numbers on these lines that a size could be compared with or divided by, the largest first."""
+def constants_in(lines: Iterable[tuple[Path, int]], headers: Iterable[Path]) -> Constants:
     shared = {name: numbers for path in headers for name, numbers in _named_numbers(path).items()}
-    found: set[int] = set()
+    whole, reals = set[int](), set[float]()
     for path, number in lines:
         text = "".join(code_lines(path)[number - 1 : number])
-        found.update(_literals(text))
+        whole.update(_literals(text))
+        reals.update(map(float, _REAL.findall(text)))
         for word in re.findall(r"\b[A-Z]\w+", text):
-            found.update(_named_numbers(path).get(word) or shared.get(word, ()))
-    return sorted((number for number in found - _TYPE_LIMITS if number in _WORTH_TRYING), reverse=True)[
-        :_MOST_CONSTANTS
-    ]
+            whole.update(_named_numbers(path).get(word) or shared.get(word, ()))
+    sizes = sorted((number for number in whole - _TYPE_LIMITS if number in _WORTH_TRYING), reverse=True)
+    return Constants(sizes[:_MOST_CONSTANTS], sorted(reals - {0}, reverse=True)[:_MOST_CONSTANTS])

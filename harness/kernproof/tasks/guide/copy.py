@@ -20,8 +20,9 @@ from kernproof.engine.plan import Plan
 from kernproof.engine.setup import Setup
 from kernproof.spec.library import Library
 from kernproof.spec.operator import Case, Kernel
+from kernproof.verdict.defects import Defect
 
-# A case that the search makes may have tensors of this many bytes.
+# A case that the search makes may have tensors of this many bytes, and of no more than its work.
 _ROOM = 1 << 20
 
 
@@ -50,9 +51,14 @@ class InstrumentedCopy:
         )
         runner = QemuRunner(build.target, "semihosting", max(plan.settings.stack_bytes or 0, STACK_BYTES_AT_O0))
         self.setup = Setup(self.builder, runner, tuple(kernels), SEND_TRACE)
+        self._defects_of = functools.cache(self._concerning)
         self._graph = functools.cache(self._call_graph)
         self.sites = functools.cache(self._sites)
         self._positions = functools.cache(self._positions_by_address)
+
+    def _concerning(self, kernel: Kernel) -> list[Defect]:
+        path, revision = self.builder.build.path, self.builder.api(kernel).revision
+        return [defect for defect in self._defects if defect.concerns(kernel, path, revision)]
 
     def _call_graph(self, library: Library) -> CallGraph:
         return CallGraph([path for part in library.linked() for path in self.builder.objects(part)])
@@ -98,7 +104,7 @@ class InstrumentedCopy:
 
     def _encoded(self, case: Case, most_work: int | None) -> Encoded | None:
         try:
-            subject = encode(case, self.setup, most_work and _ROOM)
+            subject = encode(case, self.setup, most_work and min(most_work, _ROOM))
         except (ArithmeticError, LookupError, ValueError):
             # A user's reference may not expect all that its operator's parameters allow.
             return None
@@ -116,7 +122,8 @@ class InstrumentedCopy:
                 blocks[position] = count
             elif position >= 0:
                 comparisons[position] = outcomes, left, right
-        findings = list(zip(judged.verdict.findings, is_described(self._defects, judged, self.setup), strict=True))
+        defects = self._defects_of(judged.subject.case.kernel)
+        findings = list(zip(judged.verdict.findings, is_described(defects, judged, self.setup), strict=True))
         suspicions = tuple(sorted({item.kind for item, is_known in findings if not is_known}))
         is_spoilt = any(item.kind != "over-read" for item, is_known in findings if is_known)
         return Reached(blocks, comparisons, work, suspicions, is_spoilt or not judged.subject.call.informative)

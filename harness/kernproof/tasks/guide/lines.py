@@ -1,14 +1,15 @@
 """Which lines the cases ran, and what it means that a changed line never did."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Set
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from kernproof.build.compiler import Build, make_build
 from kernproof.build.libraries.selection import needs_cmsis_nn
-from kernproof.build.sites import Line, sites_of
+from kernproof.build.sites import Line, Site, sites_of
 from kernproof.build.targets import resolve_target
 from kernproof.errors import KernproofError
 from kernproof.reports.facts import PATH_NAMES
@@ -20,12 +21,17 @@ from kernproof.spec.operator import Kernel
 from kernproof.tasks.guide.changes import code_lines, excluded_lines
 from kernproof.tasks.guide.conditions import left_out
 from kernproof.tasks.guide.copy import InstrumentedCopy
-from kernproof.tasks.guide.guide import Group, Guide, Task
+from kernproof.tasks.guide.guide import Guide
+from kernproof.tasks.guide.searches import Group, Task
 
 # A core for each code path.
 _CORES = {"c": "cortex-m3", "dsp": "cortex-m4", "mve": "cortex-m55"}
 _MARK = "If no legal call can reach it, mark it with LCOV_EXCL_LINE."
 _ADD_A_CASE = f"Add a case that does with --extra-cases FILE. {_MARK}"
+# A choice between two values, or a condition with its statement on the same line.
+_BRANCHES = re.compile(r"\?|\belse\b.*;|\b(if|while)\b.*\).*\w.*;|\bcase\b.*;")
+# Clang makes branches of MIN and MAX, which are no code of the line's own.
+_MACRO = re.compile(r"\b[A-Z_]+\(")
 _ADD_A_MACRO = f"Add the -D, --target or --cc that compiles it. {_MARK}"
 
 
@@ -37,6 +43,24 @@ def _lines(guide: Guide, tasks: Iterable[Task]) -> tuple[set[Line], set[Line]]:
         having.update(*(site.lines for site in sites if site.kind == "block"))
         ran.update(*(sites[position].lines for position in guide.outcomes[task].blocks))
     return having, ran
+
+
+def _partly_run(guide: Guide, tasks: Iterable[Task], lines: Set[Line]) -> set[Line]:
+    """Those of the lines that have a block which never ran, on each code path that compiles them."""
+    blocks: dict[Line, dict[Group, dict[object, tuple[Site, bool]]]] = {}
+    for group, kernel in filter(guide.outcomes.__contains__, tasks):
+        ran = set(guide.outcomes[group, kernel].blocks)
+        for position, (path, site) in enumerate(group.copy.sites(kernel)):
+            for line in site.lines & lines if site.kind == "block" else ():
+                seen, key = blocks.setdefault(line, {}).setdefault(group, {}), (path, site.section, site.offset)
+                seen[key] = site, position in ran or (key in seen and seen[key][1])
+
+    def is_whole(line: Line, some: Collection[tuple[Site, bool]]) -> bool:
+        # The branches inside an inlined function are not this line's own, so it is enough that it was called.
+        inlined = [has_run for site, has_run in some if line in site.calls]
+        return all(has_run for site, has_run in some if line not in site.calls) and any(inlined or [True])
+
+    return {line for line, paths in blocks.items() if not any(is_whole(line, path.values()) for path in paths.values())}
 
 
 def _by_file(lines: Iterable[Line]) -> dict[str, tuple[int, ...]]:
@@ -60,7 +84,7 @@ def _statements(root: Path, lines: Iterable[Line]) -> set[Line]:
 
 def summary(guide: Guide, found: int) -> SearchInfo | None:
     """How much of the selected kernels' code ran."""
-    tasks = [task for task in guide.tasks(guide.plan.kernels) if task in guide.outcomes]
+    tasks = [task for task in guide.selected if task in guide.outcomes]
     by_root: dict[Path, list[Task]] = {}
     for task in tasks:
         by_root.setdefault(guide.plan.libraries.of(task[1]).root, []).append(task)
@@ -81,6 +105,14 @@ class ChangedLines:
         self._changed = _statements(
             self._library.root, ((name, at) for name in guide.changed for at in guide.changed[name])
         )
+
+    def _wholly_run(self, tasks: Sequence[Task]) -> set[Line]:
+        texts = {(name, at): code_lines(self._library.root / name)[at - 1] for name, at in self._changed}
+        has_clang = any(group.copy.builder.build.compiler.family == "clang" for group, _ in tasks)
+        branching = {
+            line for line, text in texts.items() if _BRANCHES.search(text) and not (has_clang and _MACRO.search(text))
+        }
+        return _lines(self._guide, tasks)[1] - _partly_run(self._guide, tasks, branching)
 
     def _compiled_to_code(self, group: Group) -> set[Line]:
         """The changed lines that have code in any function, whether or not a selected kernel can call it."""
@@ -131,16 +163,16 @@ class ChangedLines:
         guide, settings = self._guide, self._plan.settings
         every = [kernel for kernel in self._plan.catalogue.values() if kernel.library == CMSIS_NN]
         selected = self._plan.catalogue.select(settings.kernels or settings.suite)
-        tasks = [task for task in guide.tasks(self._plan.kernels) if needs_cmsis_nn(task[1])]
-        ran = _lines(guide, tasks)[1]
+        tasks = [task for task in guide.selected if needs_cmsis_nn(task[1])]
+        ran = self._wholly_run(tasks)
         unrun, for_others = set[Line](), set[Line]()
         for group in guide.groups if self._changed else ():
             lines = self._compiled_to_code(group) - ran
             calling = (
                 self._calling(group, dict.fromkeys([*every, *(kernel for _, kernel in tasks)]), lines) if lines else {}
             )
-            others = [kernel for kernel in calling if kernel not in selected]
-            edited = [kernel for kernel in calling if kernel in selected and not guide.is_unedited(group, kernel)]
+            others = [kernel for kernel in calling if kernel not in selected or (group, kernel) in guide.deselected]
+            edited = [kernel for kernel in calling if kernel not in others and not guide.is_unedited(group, kernel)]
             due, anyones = (set[Line]().union(*map(calling.__getitem__, some)) for some in (edited, calling))
             # A line that leaves the machine code of the selected kernels as it was cannot have changed them.
             unrun |= due | (lines - anyones)
@@ -149,15 +181,19 @@ class ChangedLines:
             if (sharing := [kernel for kernel in others if calling[kernel] & due]) and not failed:
                 wider = Group(InstrumentedCopy(self._plan, group.copy.builder.build, sharing), group.positions)
                 guide.search_tasks(searches := [(wider, kernel) for kernel in sharing])
-                reached = due & _lines(guide, searches)[1]
+                reached = due & self._wholly_run(searches)
                 unrun, for_others = unrun - reached, for_others | reached
         yield from _entries("other-code", for_others - unrun, "which only kernels that were not selected can reach")
-        yield from _entries("changed-line", unrun, "changed, which no case ran", _ADD_A_CASE)
+        begun = unrun & _lines(guide, tasks)[1]
+        yield from _entries("changed-line", unrun - begun, "changed, which no case ran", _ADD_A_CASE)
+        yield from _entries("changed-line", begun, "changed, with a branch that no case took", _ADD_A_CASE)
 
     def not_checked(self, *, failed: bool) -> list[NotChecked]:
         """If the run has `failed` anyway, other kernels are not searched to excuse a line."""
         try:
-            return [*self._unrun(failed), *self._uncompiled()]
+            # A search that has ended at a failure says nothing of the lines that it had yet to reach.
+            has_ended_early = any(outcome.has_ended_early for outcome in self._guide.outcomes.values())
+            return [*(() if failed and has_ended_early else self._unrun(failed)), *self._uncompiled()]
         except KernproofError as error:
             why = f"the changed lines, since no instrumented copy could be built: {str(error).strip().splitlines()[-1]}"
             return [NotChecked("changed-line", None, "", why, remedy="Try another compiler with --cc.")]

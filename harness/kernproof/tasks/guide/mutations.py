@@ -3,19 +3,21 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
-from kernproof.errors import KernproofError
+from kernproof.errors import DomainError, KernproofError
 from kernproof.spec.draws import Draw
-from kernproof.spec.operator import COMMON_PARAMETERS, MAX_MISALIGN, MAX_SEED, Case
+from kernproof.spec.generate import LENGTHS
+from kernproof.spec.operator import COMMON_PARAMETERS, MAX_MISALIGN, MAX_SEED, Case, Params
 from kernproof.spec.parameters import Choice, Flag, Integer, Integers, Padding, Real
+from kernproof.tasks.guide.changes import Constants
 
 # A key, and a position in its list, or None for its whole value.
 Place = tuple[str, int | None]
 Edit = Mapping[Place, Any]
 
 PATTERN: Place = ("data_pattern", None)
+SPECIAL: Place = ("special_values", None)
 # A list that is longer has a value for each channel.
 _MOST_AXES = 8
 # Sums overflow 16 bits, and indices 8, within these lengths.
@@ -25,17 +27,66 @@ _RANGES = ((-5, 5), (40, 120), (-120, -40), (0, 127), (-128, 0), None)
 _EXTREMES = ("greatest", "least", "opposed")
 
 
-def edited(case: Case, edit: Edit) -> Case | None:
-    """The case with these values, or None if that is not legal."""
-    params, kernel = dict(case.params), case.kernel
+def value_at(params: Params, place: Place) -> Any:
+    return params[place[0]] if place[1] is None else params[place[0]][place[1]]
+
+
+def _with(params: Params, edit: Edit) -> Params:
+    params = dict(params)
     for (key, position), value in edit.items():
         if position is None:
             params[key] = value
         elif isinstance(values := params[key], tuple) and position < len(values):
             params[key] = (*values[:position], value, *values[position + 1 :])
-    # A user's `check` may not expect all that the parameters allow.
-    with suppress(KernproofError, ArithmeticError, LookupError, TypeError, ValueError):
-        return kernel.case(params)
+    return params
+
+
+def _axis(case: Case, place: Place) -> str | None:
+    parameter = case.kernel.operator.parameters.get(place[0])
+    return (
+        parameter.axes[place[1]]
+        if isinstance(parameter, Integers) and parameter.axes and place[1] is not None
+        else None
+    )
+
+
+def old_and_new(case: Case, edit: Edit) -> Iterator[tuple[Place, int, int]]:
+    """Each positive whole number that the edit changes into another."""
+    for place, new in edit.items():
+        old = value_at(case.params, place) if isinstance(case[place[0]], int | tuple) else None
+        if type(old) is int and type(new) is int and old > 0:
+            yield place, old, new
+
+
+def _mends(case: Case, edit: Edit, key: str) -> Iterator[Edit]:
+    """Ways to keep other values in step with an edit that the operator has refused, blaming `key`."""
+    sizes, blamed = list(old_and_new(case, edit)), (key, None)
+    if all(key != place[0] for place in edit):
+        # So the output channels of a depthwise layer follow those of its input.
+        for _, old, new in sizes if type(case[key]) is int else ():
+            yield {blamed: case[key] // old * new}
+        yield {blamed: None}
+    # So an image grows with its window.
+    growth = {_axis(case, place): -(-new // old) for place, old, new in sizes if new > old and _axis(case, place)}
+    for other, values in case.params.items() if growth else ():
+        places: list[Place] = [(other, at) for at in range(len(values) if isinstance(values, tuple) else 0)]
+        grown = {at: value_at(case.params, at) * growth[axis] for at in places if (axis := _axis(case, at)) in growth}
+        if grown and grown.keys().isdisjoint(edit):
+            yield grown
+
+
+def edited(case: Case, edit: Edit) -> Case | None:
+    """The case with these values, and another key changed if they need that. None if it is not legal even so."""
+    tries, params = [edit], case.params
+    for attempt in tries:
+        try:
+            return case.kernel.case(_with(params, attempt))
+        except DomainError as error:
+            if attempt is edit and error.key in params:
+                tries += [{**edit, **mend} for mend in _mends(case, edit, error.key)]
+        # A user's `check` may not expect all that the parameters allow.
+        except (KernproofError, ArithmeticError, LookupError, TypeError, ValueError):
+            continue
     return None
 
 
@@ -55,9 +106,10 @@ def around(constant: int) -> tuple[int, ...]:
 
 
 class Mutator:
-    def __init__(self, suite: Sequence[Case], draw: Draw) -> None:
+    def __init__(self, suite: Sequence[Case], draw: Draw, constants: Constants) -> None:
         kernel = suite[0].kernel
-        self._draw, operator = draw, kernel.operator
+        self._draw, self._constants, operator = draw, constants.sizes, kernel.operator
+        self._reals = constants.reals or [1.0]
         # An operator with no typical case may not expect special data.
         of_data = {key: item for key, item in COMMON_PARAMETERS.items() if isinstance(item, Choice)}
         every = {**operator.parameters, **(of_data if operator.typical is not None else {})}
@@ -98,12 +150,17 @@ class Mutator:
         if isinstance(parameter, Padding):
             return "same", "valid", 1, 2
         if isinstance(parameter, Real):
-            return [(value or 1) * factor for factor in (2, 0.5, 16, 1 / 16, 1 / 256)]
+            near = (real * factor for real in self._reals for factor in (1, -1, 1.5, 0.75))
+            return [*((value or 1) * factor for factor in (2, 0.5, -1, 16, 1 / 16, 1 / 256)), *near]
         if isinstance(parameter, Integers) and len(parameter.axes) == 2 and parameter.low < 0:
             return _RANGES
         if isinstance(parameter, Integer) and parameter.low != 1:
             return parameter.low, parameter.high, 0, 1, -1, None
-        return ()
+        if isinstance(parameter, Integer):
+            return ()
+        # An operator's own kind of key may take a range of floats. If not, these are refused.
+        ends = ((-1, 1), (0, 1), (-1, 0), (1, 8), (0.25, 1), (-1, 8))
+        return [(low * real, high * real) for real in self._reals for low, high in ends]
 
     def _tied(self, sizes: Mapping[Place, int]) -> list[list[Place]]:
         """Sets of sizes that may have to stay equal, such as a window and the image that it covers."""
@@ -114,6 +171,10 @@ class Mutator:
             list(pair) for value, group in groups.items() if value > 1 for pair in itertools.combinations(group, 2)
         ]
         return [*pairs[:12], *(group for value, group in groups.items() if value > 1 and len(group) > 2)]
+
+    def resets(self, case: Case) -> Iterator[Edit]:
+        """Each gives one list of numbers its default, such as no padding, which is what most fast paths ask for."""
+        return ({(key, None): None} for key in self.parameters if isinstance(case[key], tuple))
 
     def probes(self, case: Case) -> Iterator[Edit]:
         """Each moves one number a little, which shows what depends on it."""
@@ -159,6 +220,13 @@ class Mutator:
                 value = sizes[places[0]]
                 yield {**dict.fromkeys(places, value * -(-length // value)), PATTERN: next(patterns)}
 
+    def past_16_bits(self, case: Case) -> Iterator[Edit]:
+        """Each lengthens one axis of a list of sizes, until a 16-bit index cannot count their product."""
+        sizes = self.sizes(case)
+        for (key, position), value in sizes.items():
+            if position is not None and len(case[key]) != len("HW"):
+                yield {(key, position): value * -(-LENGTHS[16] // math.prod(case[key]))}
+
     def at_constant(self, case: Case, constant: int) -> Iterator[Edit]:
         """Each puts a size, or a product of sizes, on or beside the constant or its double."""
         sizes = self.sizes(case)
@@ -173,12 +241,14 @@ class Mutator:
                 if len(group) == 2 and place not in group and (product := sizes[group[0]] * sizes[group[1]]) > 1:
                     yield {place: target // product} if target % product == 0 else {place: target // product + 1}
 
-    def _random_size(self, value: int, constants: Sequence[int]) -> int:
-        draw = self._draw
+    def _random_size(self, value: int) -> int:
+        draw, constants = self._draw, self._constants
         if constants and draw.chance(0.2):
             return draw.choice(around(draw.choice(constants)))
         if draw.chance(0.12):
             return value * draw.choice((2, 3, 4, 8, 16, 32))
+        if draw.chance(0.2):
+            return draw.choice((1, 1, 2, max(1, value // 2), max(1, value // 4)))
         if draw.chance(0.06):
             return draw.choice(_LONG) + draw.integer(-3, 3)
         return value + draw.choice((1, -1, 2, -2, 3, 4, -4, 8, 16)) if draw.chance(0.5) else draw.size(20)
@@ -192,28 +262,30 @@ class Mutator:
             return draw.integer(parameter.low, parameter.high)
         return draw.choice(self._options(key, case[key]) or [None])
 
-    def _random_step(self, case: Case, donor: Case, constants: Sequence[int]) -> Edit:
-        draw, sizes, keys = self._draw, self.sizes(case), list(self.parameters)
+    def random_step(self, case: Case, donor: Case) -> Edit:
+        """Some values are taken from the `donor`, whose operator chose them."""
+        draw, sizes, keys, constants = self._draw, self.sizes(case), list(self.parameters), self._constants
         if sizes and draw.chance(0.55):
             places, tied = [draw.choice(list(sizes))], self._tied(sizes)
             if constants and draw.chance(0.15):
                 group = list(dict.fromkeys([*places, *(draw.choice(list(sizes)) for _ in range(draw.integer(1, 2)))]))
                 return factorised(group, max(1, draw.choice(around(draw.choice(constants)))), draw)
             places = draw.choice(tied) if tied and draw.chance(0.25) else places
-            return dict.fromkeys(places, self._random_size(sizes[places[0]], constants))
-        if PATTERN[0] in keys and draw.chance(0.15):
-            return {PATTERN: draw.choice((*_EXTREMES, "ends", None))}
+            return dict.fromkeys(places, self._random_size(sizes[places[0]]))
+        if PATTERN[0] in keys and draw.chance(0.35):
+            pattern = draw.choice((*_EXTREMES, "ends", "ends", None, None, None, *self._choices[PATTERN[0]]))
+            special = None if pattern and draw.chance(0.8) else draw.choice(self._choices[SPECIAL[0]])
+            return {PATTERN: pattern, SPECIAL: special}
         if not keys:
             return {}
         key = draw.choice(keys)
+        if draw.chance(0.15):
+            return {(key, None): None}
         return {(key, None): donor[key] if draw.chance(0.4) else self._random_value(case, key)}
 
-    def random(self, case: Case, donor: Case, constants: Sequence[int]) -> Edit:
-        """A few changes at once. Some values are taken from the `donor`, whose operator chose them."""
+    def other_data(self, *, is_needed: bool) -> Edit:
         draw, edit = self._draw, dict[Place, Any]()
-        for _ in range(draw.choice((1, 1, 2, 2, 3, 4))):
-            edit |= self._random_step(case, donor, constants)
-        if draw.chance(0.5) or not edit:
+        if is_needed or draw.chance(0.5):
             edit["seed", None] = draw.integer(0, MAX_SEED)
         if draw.chance(0.1):
             edit["misalign", None] = draw.integer(0, MAX_MISALIGN)

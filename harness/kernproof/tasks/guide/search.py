@@ -1,80 +1,72 @@
 """The search for one kernel: it keeps each case that does something new on the copy, and changes it further.
 
-Its choices come from one seeded stream, and its rounds have a fixed size, so it is the same on any number of cores.
+Its choices come from one seeded stream, and the sizes of its rounds from what it finds, so it is the same on any number
+of cores.
 """
 
-import functools
 import heapq
 import itertools
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from kernproof.build.sites import Site
 from kernproof.build.tracing import EQUAL, OUTCOMES
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case
+from kernproof.tasks.guide.changes import Constants
 from kernproof.tasks.guide.copy import Reached
-from kernproof.tasks.guide.mutations import Edit, Mutator, Place, edited
+from kernproof.tasks.guide.corpus import Corpus, Entry, Feature, rank
+from kernproof.tasks.guide.mutations import Edit, Mutator, Place, edited, value_at
 from kernproof.tasks.guide.solver import Solver, secant
+from kernproof.tasks.guide.walk import Walk
 
 # Runs the cases, each with the most work that it may be.
 RunCases = Callable[[Sequence[tuple[Case, int | None]]], Sequence[Reached | None]]
-# A site, and a number: 0 for a block that ran, above 0 for how often it did, below 0 for a comparison's outcome.
-Feature = tuple[int, int]
 
-ROUND = 128
+# Rounds are short while they get further into edited code, since each case then builds on the last.
+ROUND, _SHORT_ROUND = 128, 10
 # A run counts once more against the budget for each so many callbacks.
 _WORK_OF_A_RUN = 25_000
 # The most multiply-accumulates, or outputs, of a case that is made on purpose, and of one that is made at random.
 _MOST_WORK, _MOST_RANDOM_WORK = 3_000_000, 150_000
+# The real build runs all of the suite. Its larger cases run here only for edited code that nothing else has reached.
+_MOST_SUITE_WORK = 30_000
 # A case is left out if its sizes suggest more callbacks than this, since its reference could take minutes.
 _MOST_CALLBACKS = 12_000_000
 # How many cases one outcome of a comparison is solved from, and how many guesses of each kind are tried each time.
-_ATTEMPTS, _GUESSES = 4, 10
-_EXACT_COUNTS = 9
-_MOST_SUSPECTS = 12
-_RARE_HITS = 6
+_ATTEMPTS, _GUESSES = 6, 10
 # With nothing left to solve, the search ends once so many rounds have found no new block or outcome.
 _IDLE_ROUNDS = 3
-# Planned cases are run in this order.
-_SOLVING, _TAILS, _CONSTANTS, _EXTREMES, _ELSEWHERE = range(5)
+# Each kind of planned case has its own queue.
+_CLIMBING, _SOLVING, _TAILS, _CONSTANTS, _EXTREMES, _FAR, _ELSEWHERE, _WALKING = range(8)
+# How many cases each queue gives in its turn.
+_TURNS = (_CLIMBING, _CLIMBING, _TAILS, _SOLVING, _TAILS, _CONSTANTS, _SOLVING, _TAILS, _EXTREMES, _FAR)
+# A queue of large cases waits while it has had more than this share of what was spent.
+_SHARES = {_CONSTANTS: 0.2, _EXTREMES: 0.25, _FAR: 0.15}
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
-    case: Case
-    reached: Reached
-    # How many runs the search had made with this one.
-    number: int
-    is_in_suite: bool
-
-    @property
-    def rank(self) -> tuple[bool, int]:
-        """Of two cases that do the same, the one whose output proves more is better, and then the cheaper."""
-        return self.reached.is_spoilt, self.reached.work
+class _Change(NamedTuple):
+    queue: int
+    parent: Entry
+    edit: Edit
+    # The outcome of a comparison that it is made for.
+    goal: Feature | None = None
 
 
 class _Trial(NamedTuple):
     case: Case
     most_work: int | None = None
-    parent: Entry | None = None
-    # The one place in which it differs from its parent, if there is just one.
-    place: Place | None = None
+    # A case of the suite has none.
+    change: _Change | None = None
     # How many callbacks it would make, if they grew with the product of its sizes.
     guess: int = 0
-
-
-def _value(case: Case, place: Place) -> object:
-    return case[place[0]] if place[1] is None else case[place[0]][place[1]]
 
 
 def _some(trials: Iterable[_Trial], most: int) -> list[_Trial]:
     """Takes the first few. Large ones end a round early, so that it cannot go far past the budget."""
     taken, guess = [], 0
-    for trial in itertools.islice(trials, most):
+    for trial in itertools.islice(trials, max(most, 0)):
         taken.append(trial)
         if (guess := guess + trial.guess) > _MOST_CALLBACKS:
             break
@@ -82,136 +74,98 @@ def _some(trials: Iterable[_Trial], most: int) -> list[_Trial]:
 
 
 class Search:
-    def __init__(
-        self, suite: Sequence[Case], sites: Sequence[Site], changed: frozenset[int], constants: Sequence[int], seed: int
-    ) -> None:
-        """`changed` has the sites on lines that were edited, and `constants` the numbers in the code that matters."""
-        kernel = suite[0].kernel
-        self._suite, self._sites, self._changed, self._constants = suite, sites, changed, list(constants)
-        self._draw = Draw(f"guide/{kernel.name}/{seed}")
-        self._mutator = Mutator(suite, self._draw)
-        self._solver = Solver(self._mutator, self._draw, constants)
+    def __init__(self, suite: Sequence[Case], corpus: Corpus, constants: Constants, seed: int) -> None:
+        """`constants` are those in the code that matters."""
+        self._corpus, self._changed, self._constants = corpus, corpus.changed, constants.sizes
+        draw = Draw(f"guide/{suite[0].kernel.name}/{seed}")
+        self._mutator = Mutator(suite, draw, constants)
+        self._solver = Solver(corpus.sites, self._mutator, draw, constants.sizes)
+        self._walk = Walk(corpus, self._mutator, self._solver, draw, suite)
         # They are run from the last, which are drawn and so are the most varied.
         self._unrun = list(suite)
         self._tried = {repr(case.params) for case in suite}
-        self._planned: list[tuple[int, int, int, int, Entry, Edit]] = []
+        self._planned: defaultdict[int, list[tuple[int, int, int, _Change]]] = defaultdict(list)
         self._order = itertools.count()
-        self.runs = 0
-        self._best: dict[Feature, Entry] = {}
-        self._in_suite: set[Feature] = set()
-        # How many cases reached each block: of all, and of the suite's.
-        self._hits: Counter[int] = Counter()
-        self._suite_hits: Counter[int] = Counter()
-        self._closest: dict[int, tuple[int, Entry]] = {}
-        self._movers: dict[int, set[Place]] = {}
         self._attempts: Counter[Feature] = Counter()
+        self._solved: set[tuple[int, int, Entry, int]] = set()
         self._explored: set[tuple[int, Entry]] = set()
-        self._suspects: list[Entry] = []
-        self._fresh: list[Feature] = []
         self._has_tried_constants = False
-        self._blocks_below = functools.cache(self._find_blocks_below)
+        self._spent: Counter[int] = Counter()
+        self._deepest: set[int] = set()
+        self._large: list[Case] = []
 
-    @property
-    def blocks(self) -> list[int]:
-        """Those that some case reached."""
-        return sorted(self._hits)
+    def _queue(self, site: int) -> int:
+        if self._corpus.is_in_the_way(site):
+            return _CLIMBING
+        is_wanted = site in self._changed if self._changed else self._corpus.guards_unreached_code(site)
+        return _SOLVING if is_wanted else _ELSEWHERE
 
-    def _features(self, reached: Reached) -> list[Feature]:
-        features = [(site, 0) for site in reached.blocks]
-        for site, count in reached.blocks.items():
-            is_exact = count < _EXACT_COUNTS and site in self._changed
-            features.append((site, count if is_exact else _EXACT_COUNTS + count.bit_length()))
-        for site, (outcomes, _, _) in reached.comparisons.items():
-            features += [(site, -outcome) for outcome in OUTCOMES if outcomes & outcome]
-        return features
+    def _plan(
+        self, queue: int, parent: Entry, edits: Iterable[Edit], goal: Feature | None = None, delay: int = 0
+    ) -> None:
+        """Within a queue, the deeper a parent is in rare code the better. Plans of one depth take turns.
 
-    def _missing(self, site: int) -> list[int]:
-        """The outcomes that the comparison has never had. Equality comes first, being the rarest."""
-        unseen = (outcome for outcome in OUTCOMES if (site, -outcome) not in self._best)
-        return sorted(unseen, key=lambda outcome: outcome != EQUAL)
+        A plan is dropped once another case has met its `goal`.
+        """
+        depth = sum(map(self._corpus.is_rare, parent.reached.blocks))
+        for turn, edit in enumerate(edits, delay):
+            heapq.heappush(self._planned[queue], (-depth, turn, next(self._order), _Change(queue, parent, edit, goal)))
 
-    def _priority(self, site: int) -> int:
-        return (
-            _SOLVING
-            if site in self._changed or (not self._changed and self._guards_unreached_code(site))
-            else _ELSEWHERE
-        )
+    def _once(self, queue: int, parent: Entry, edits: Callable[[Case], Iterable[Edit]], delay: int = 0) -> None:
+        if (queue, parent) not in self._explored:
+            self._explored.add((queue, parent))
+            self._plan(queue, parent, edits(parent.case), delay=delay)
 
-    def _plan(self, priority: int, parent: Entry, edits: Iterable[Edit]) -> None:
-        """Within a priority, the deeper a parent is in rare code the better. Plans of one depth take turns."""
-        depth = sum(map(self._is_rare, parent.reached.blocks))
-        for turn, edit in enumerate(edits):
-            heapq.heappush(self._planned, (priority, -depth, turn, next(self._order), parent, edit))
-
-    def _once(self, priority: int, parent: Entry, edits: Callable[[Case], Iterable[Edit]]) -> None:
-        if (priority, parent) not in self._explored:
-            self._explored.add((priority, parent))
-            self._plan(priority, parent, edits(parent.case))
-
-    def _solve(self, entry: Entry, site: int, outcomes: Iterable[int]) -> None:
-        kind, (_, left, right) = self._sites[site].kind, entry.reached.comparisons[site]
-        for outcome in outcomes:
-            if self._attempts[site, outcome] >= _ATTEMPTS:
-                continue
-            self._attempts[site, outcome] += 1
-            self._once(self._priority(site), entry, self._mutator.probes)
-            if kind != "float":
-                movers = self._movers.get(site, set())
-                ways = self._solver.guesses(
-                    entry.case, (left, right), outcome, has_constant=kind == "constant", movers=movers
-                )
-                for edits in ways:
-                    legal = (edit for edit in edits if edited(entry.case, edit))
-                    self._plan(self._priority(site), entry, itertools.islice(legal, _GUESSES))
+    def _solve(self, entry: Entry, site: int, outcome: int) -> None:
+        attempt = site, outcome, entry, len(self._solver.movers.get(site, ()))
+        if self._attempts[site, outcome] >= _ATTEMPTS or attempt in self._solved:
+            return
+        self._solved.add(attempt)
+        self._attempts[site, outcome] += 1
+        self._once(queue := self._queue(site), entry, self._mutator.probes, _GUESSES // 2)
+        goal = None if (site, -outcome) in self._corpus.best else (site, -outcome)
+        resets = [self._mutator.resets(entry.case)] if queue == _CLIMBING else []
+        for edits in (*self._solver.guesses(entry, site, outcome), *resets):
+            legal = (edit for edit in edits if edited(entry.case, edit))
+            self._plan(queue, entry, itertools.islice(legal, _GUESSES), goal, 2 * (outcome != EQUAL))
 
     def _learn_slopes(self, entry: Entry, parent: Entry, place: Place) -> None:
         """Sees which comparisons the one change has moved, and follows each to where its missing outcome lies."""
-        values = _value(parent.case, place), _value(entry.case, place)
+        values = value_at(parent.case.params, place), value_at(entry.case.params, place)
         if not (isinstance(values[0], int | float) and isinstance(values[1], int | float)):
             return
         for site, (_, left, right) in entry.reached.comparisons.items():
             before = parent.reached.comparisons.get(site)
             if before and (gaps := (before[1] - before[2], left - right))[0] != gaps[1]:
-                self._movers.setdefault(site, set()).add(place)
-                for outcome in self._missing(site):
+                self._solver.movers.setdefault(site, set()).add(place)
+                for outcome in self._corpus.missing(site):
                     if self._attempts[site, outcome] and self._attempts[site, -outcome] < _ATTEMPTS * _GUESSES:
                         self._attempts[site, -outcome] += 1
-                        self._plan(self._priority(site), entry, secant(place, (values[0], values[1]), gaps, outcome))
+                        edits = secant(place, (values[0], values[1]), gaps, outcome)
+                        self._plan(self._queue(site), entry, edits, (site, -outcome))
 
-    def _take(self, trial: _Trial, reached: Reached) -> None:
-        self.runs += 1
-        entry = Entry(trial.case, reached, self.runs, trial.most_work is None)
-        features, rank = self._features(reached), entry.rank
-        self._hits.update(reached.blocks.keys())
-        for feature in features:
-            if (best := self._best.get(feature)) is None:
-                self._fresh.append(feature)
-            if best is None or rank < best.rank:
-                self._best[feature] = entry
-        if entry.is_in_suite and not reached.is_spoilt:
-            self._in_suite.update(features)
-            self._suite_hits.update(reached.blocks.keys())
-        for site, (_, left, right) in reached.comparisons.items():
-            if site not in self._closest or abs(left - right) < self._closest[site][0]:
-                self._closest[site] = abs(left - right), entry
-        if reached.suspicions:
-            self._suspects.append(entry)
-        if trial.parent and trial.place:
-            self._learn_slopes(entry, trial.parent, trial.place)
+    def _take(self, trial: _Trial, reached: Reached | None) -> None:
+        if change := trial.change:
+            self._spent[change.queue] += 1 + (reached.work if reached else trial.guess // 4) // _WORK_OF_A_RUN
+        elif trial.most_work and not reached:
+            self._large.append(trial.case)
+        if not reached:
+            return
+        entry = self._corpus.add(trial.case, reached, is_in_suite=change is None)
+        self._deepest = max(self._deepest, reached.blocks.keys() & self._changed, key=len)
+        self._walk.keep(entry)
+        if change:
+            self._walk.learn(entry, change.parent, change.edit)
+        if change and len(change.edit) == 1:
+            self._learn_slopes(entry, change.parent, *change.edit)
+            self._go_back_in(entry, change)
 
-    def _is_rare(self, site: int) -> bool:
-        """Whether a block is worth going on from: it was edited, or hardly any of the suite's cases reach it."""
-        return site in self._changed or (not self._unrun and self._suite_hits[site] < _RARE_HITS)
-
-    def _find_blocks_below(self, site: int) -> list[int]:
-        """A comparison's branches start on its own line, or just below it."""
-        own = self._sites[site]
-        below = {(file, line + step) for file, line in own.lines for step in range(4)}
-        others = ((at, other) for at, other in enumerate(self._sites) if other.function == own.function)
-        return [at for at, other in others if other.kind == "block" and not below.isdisjoint(other.lines)]
-
-    def _guards_unreached_code(self, site: int) -> bool:
-        return any(block not in self._hits for block in self._blocks_below(site))
+    def _go_back_in(self, entry: Entry, change: _Change) -> None:
+        """Some conditions are met only by two changes at once, such as a large output with no padding."""
+        _, parent, edit, goal = change
+        if goal and goal[0] not in entry.reached.comparisons and self._corpus.is_in_the_way(goal[0]):
+            edits = ({**edit, **amend} for amend in self._solver.amends(entry, parent, edit))
+            self._plan(_CLIMBING, parent, edits, goal, _GUESSES)
 
     def _go_on_inside(self, entry: Entry) -> None:
         """The faults of a rare path are in its tails, at its constants, and in its largest sums."""
@@ -219,10 +173,12 @@ class Search:
             self._plan(_SOLVING, entry, self._mutator.smaller(entry.case))
         self._once(_TAILS, entry, self._mutator.neighbours)
         self._once(_EXTREMES, entry, self._mutator.extremes)
+        if self._changed:
+            self._once(_FAR, entry, self._mutator.past_16_bits)
         # A condition may have been computed earlier, so each one is turned, whatever other cases made of it.
         for site, (outcomes, _, _) in entry.reached.comparisons.items():
-            if site in self._changed and self._sites[site].kind == "constant" and not outcomes & EQUAL:
-                self._solve(entry, site, [EQUAL])
+            if site in self._changed and self._corpus.sites[site].kind == "constant" and not outcomes & EQUAL:
+                self._solve(entry, site, EQUAL)
 
     def _try_constants(self, entry: Entry) -> None:
         if (_CONSTANTS, entry) not in self._explored:
@@ -230,112 +186,95 @@ class Search:
             for constant in self._constants:
                 self._plan(_CONSTANTS, entry, self._mutator.at_constant(entry.case, constant))
 
-    def _holders(self, features: Iterable[Feature]) -> list[Entry]:
-        """As few of the best cases as have all these features between them."""
-        wanted, holders = dict.fromkeys(features), []
-        candidates = {entry: set(self._features(entry.reached)) for entry in map(self._best.__getitem__, wanted)}
-        while wanted:
-            holders.append(best := max(candidates, key=lambda entry: len(candidates[entry] & wanted.keys())))
-            covered = candidates.pop(best)
-            wanted = {feature: None for feature in wanted if feature not in covered}
-        return holders
-
     def _plan_next(self) -> None:
-        fresh, self._fresh = self._fresh, []
-        if not (self._changed or self._unrun or self._has_tried_constants):
-            fresh = list(self._best)
-        for entry in self._holders(feature for feature in fresh if not feature[1] and self._is_rare(feature[0]))[:3]:
+        corpus = self._corpus
+        is_time_for_constants = not (self._changed or self._unrun or self._has_tried_constants)
+        fresh = list(corpus.best) if is_time_for_constants else corpus.fresh
+        for entry in corpus.holders(feature for feature in fresh if not feature[1] and corpus.is_rare(feature[0]))[:3]:
             self._go_on_inside(entry)
             self._try_constants(entry)
-        if not (self._changed or self._unrun or self._has_tried_constants):
+        if is_time_for_constants:
             self._has_tried_constants = True
-            for entry in self._holders((site, 0) for site in self.blocks)[:3]:
+            for entry in corpus.holders((site, 0) for site in sorted(corpus.hits))[:3]:
                 self._try_constants(entry)
                 self._once(_EXTREMES, entry, self._mutator.extremes)
-        for site, (_, closest) in self._closest.items():
-            is_wanted = site in self._changed or not (self._unrun or (self._changed and self._planned))
-            missing = [outcome for outcome in self._missing(site) if self._attempts[site, outcome] < _ATTEMPTS]
-            if missing and is_wanted and (site in self._changed or self._guards_unreached_code(site)):
+        has_time_for_others = not (self._unrun or (self._changed and any(self._planned.values())))
+        for site, (_, closest) in corpus.closest.items():
+            missing = [outcome for outcome in corpus.missing(site) if self._attempts[site, outcome] < _ATTEMPTS]
+            if missing and (site in self._changed or (has_time_for_others and corpus.guards_unreached_code(site))):
+                # The cheapest case that gets here is the easiest to read, and the closest has the least to go.
+                cheapest = min((corpus.best[site, -o] for o in OUTCOMES if (site, -o) in corpus.best), key=rank)
                 for outcome in missing:
-                    # The cheapest case that gets here is the easiest to read, and the closest has the least to go.
-                    cheapest = min((self._best[site, -o] for o in OUTCOMES if (site, -o) in self._best), key=_rank)
-                    self._solve(closest if self._attempts[site, outcome] % 2 else cheapest, site, [outcome])
+                    self._solve(closest if self._attempts[site, outcome] % 2 else cheapest, site, outcome)
 
-    def _trial(self, parent: Entry, edit: Edit, most_work: int) -> Iterator[_Trial]:
-        if (case := edited(parent.case, edit)) and (key := repr(case.params)) not in self._tried:
-            self._tried.add(key)
-            new, old = (math.prod(self._mutator.sizes(item).values()) for item in (case, parent.case))
-            if (guess := parent.reached.work * new // old) <= _MOST_CALLBACKS:
-                yield _Trial(case, most_work, parent, next(iter(edit)) if len(edit) == 1 else None, guess)
+    def _trials(self, changes: Iterable[_Change], most_work: int) -> Iterator[_Trial]:
+        for change in changes:
+            parent = change.parent
+            if (case := edited(parent.case, change.edit)) and (key := repr(case.params)) not in self._tried:
+                self._tried.add(key)
+                new, old = (math.prod(self._mutator.sizes(item).values()) for item in (case, parent.case))
+                if (guess := parent.reached.work * new // old) <= _MOST_CALLBACKS:
+                    yield _Trial(case, most_work, change, guess)
 
-    def _planned_trials(self, least_urgent: int) -> Iterator[_Trial]:
-        while self._planned and self._planned[0][0] <= least_urgent:
-            *_, parent, edit = heapq.heappop(self._planned)
-            yield from self._trial(parent, edit, _MOST_WORK)
+    def _is_overtaken(self, change: _Change) -> bool:
+        """Whether another case has met its goal, or has got much further along its parent's way."""
+        if change.goal:
+            return change.goal in self._corpus.best
+        blocks = change.parent.reached.blocks.keys() & self._changed
+        return blocks <= self._deepest and 2 * len(blocks) < len(self._deepest)
 
-    def parents(self) -> list[Entry]:
-        """The cases to change at random. Those that reach rare or edited code stand in the list several times."""
-        parents = []
-        for (site, _), entry in self._best.items():
-            if site in self._changed or (not self._changed and self._hits[site]):
-                parents += [entry] * (1 + 4 * (0 < self._hits[site] < self.runs / 10))
-        parents += [entry for site, (distance, entry) in self._closest.items() if distance and site in self._changed]
-        cheap = [entry for entry in parents or self._best.values() if entry.reached.work < 10 * _WORK_OF_A_RUN]
-        return cheap or parents
+    def _due(self, *turns: int) -> Iterator[_Change]:
+        total = self._spent.total()
+        queues = [self._planned[queue] for queue in turns if self._spent[queue] <= _SHARES.get(queue, 1) * total]
+        while any(queues):
+            changes = (heapq.heappop(queue)[-1] for queue in queues if queue)
+            yield from itertools.filterfalse(self._is_overtaken, changes)
 
-    def _random_trials(self) -> Iterator[_Trial]:
-        parents, draw = self.parents(), self._draw
-        for _ in range(10 * ROUND if parents else 0):
-            parent = draw.choice(parents)
-            edit = self._mutator.random(parent.case, draw.choice(self._suite), self._constants)
-            yield from self._trial(parent, edit, _MOST_RANDOM_WORK)
-
-    def _next_round(self, size: int) -> list[_Trial]:
+    def _next_round(self, size: int, budget: int) -> list[_Trial]:
+        room = min(size, max(budget, 0))
         # A chain of conditions takes a round for each, and nothing else is tried while one is being climbed.
-        solving = _some(self._planned_trials(_SOLVING), size // 2 if self._unrun else size)
-        if solving and not self._unrun:
-            return solving
-        trials = solving or _some(self._planned_trials(_ELSEWHERE), size // 4 if self._unrun else size * 2 // 3)
-        if self._unrun:
-            count = ROUND - len(trials) if self._changed and size else len(self._unrun)
-            self._unrun, taken = self._unrun[:-count], self._unrun[-count:]
-            return [*map(_Trial, taken), *trials]
-        return [*trials, *_some(self._random_trials(), size - len(trials))]
+        if size < ROUND and (urgent := _some(self._trials(self._due(_CLIMBING), _MOST_WORK), room)):
+            return urgent
+        trials: list[_Trial] = []
+        if self._changed or not self._unrun:
+            planned = itertools.chain(self._due(*_TURNS), self._due(_ELSEWHERE))
+            trials += _some(self._trials(planned, _MOST_WORK), room * 3 // 5)
+            steps = (_Change(_WALKING, *step) for step in itertools.islice(self._walk.steps(), 10 * room))
+            walked = (room * 4 // 5 if self._unrun else room) - len(trials)
+            trials += _some(self._trials(steps, _MOST_RANDOM_WORK), walked)
+        count = max(size - len(trials), 1) if self._changed and room else len(self._unrun)
+        self._unrun, taken = self._unrun[:-count], self._unrun[-count:]
+        trials += (_Trial(case, _MOST_SUITE_WORK if self._changed else None) for case in taken)
+        unreached = (at for at in self._changed - self._corpus.hits.keys() if self._corpus.sites[at].kind == "block")
+        if not trials and list(unreached):
+            trials, self._large = list(map(_Trial, self._large)), []
+        return trials
 
-    def run(self, run_cases: RunCases, budget: int) -> None:
-        """Runs all of the suite's cases, and then others until they have used up the `budget` of runs."""
-        idle = 0
-        while trials := self._next_round(min(ROUND, max(budget, 0))):
-            answers = run_cases([(trial.case, trial.most_work) for trial in trials])
+    def run(self, run_cases: RunCases, budget: int, fails: Callable[[Case], bool] | None = None) -> Entry | None:
+        """Runs all of the suite's cases, and then others until they have used up the `budget` of runs.
+
+        It ends early once the real build `fails` a case that went wrong on the copy, and returns that case.
+        """
+        corpus, asked = self._corpus, Counter[tuple[str, ...]]()
+        idle, size, end = 0, _SHORT_ROUND if self._changed else ROUND, budget
+        while trials := self._next_round(size, end - self._spent.total()):
+            answers, known = run_cases([(trial.case, trial.most_work) for trial in trials]), len(corpus.suspects)
             for trial, reached in zip(trials, answers, strict=True):
-                if reached:
-                    self._take(trial, reached)
-                budget -= bool(trial.parent) * (1 + (reached.work if reached else trial.guess // 4) // _WORK_OF_A_RUN)
-            idle = 0 if self._planned or any(kind <= 0 for _, kind in self._fresh) else idle + 1
+                self._take(trial, reached)
+            corpus.has_run_the_suite = not self._unrun
+            if fails and (suspect := min(corpus.suspects[known:], key=rank, default=None)):
+                asked[suspect.reached.suspicions] += 1
+                if asked[suspect.reached.suspicions] <= _ATTEMPTS and fails(suspect.case):
+                    return suspect
+            is_further = any(site in self._changed and not kind for site, kind in corpus.fresh)
+            if is_further:
+                # Edited code that is reached late still gets a share of the budget, or it would pass for tested.
+                end = min(max(end, self._spent.total() + budget // 4), 2 * budget)
+            size = _SHORT_ROUND if is_further else min(2 * size, ROUND)
+            idle = 0 if any(self._planned.values()) or any(kind <= 0 for _, kind in corpus.fresh) else idle + 1
             if idle >= _IDLE_ROUNDS and not (self._unrun or self._changed):
                 break
-            if budget > 0:
+            if self._spent.total() < end:
                 self._plan_next()
-
-    def found(self, most: int) -> list[Entry]:
-        """The cases for the real build: the suspects, those that reach new blocks, and up to `most` others."""
-        suspects = sorted((entry for entry in self._suspects if not entry.is_in_suite), key=_rank)
-        kinds = {entry.reached.suspicions: entry for entry in reversed(suspects)}
-        first = next((entry for entry in self._suspects if not entry.is_in_suite), None)
-        new = [feature for feature in self._best if feature not in self._in_suite]
-        blocks = self._holders(feature for feature in new if not feature[1])
-        others = [feature for feature in new if feature[1]]
-        changed = self._holders(feature for feature in others if feature[0] in self._changed)
-        further = [*changed, *self._holders(feature for feature in others if feature[1] < 0)]
-        further = [entry for entry in dict.fromkeys(further) if not entry.is_in_suite][:most]
-        chosen = [*filter(None, [first]), *kinds.values(), *suspects[:_MOST_SUSPECTS], *blocks, *further]
-        return [entry for entry in dict.fromkeys(chosen) if not entry.is_in_suite]
-
-    def telling_in_suite(self) -> list[Entry]:
-        """For a run that has no suite: those of its cases that reach the changed code, and the first suspect."""
-        reaching = self._holders((site, 0) for site in self.blocks if site in self._changed)
-        return [entry for entry in dict.fromkeys([*self._suspects[:1], *reaching]) if entry.is_in_suite]
-
-
-def _rank(entry: Entry) -> tuple[bool, int]:
-    return entry.rank
+            corpus.fresh.clear()
+        return None

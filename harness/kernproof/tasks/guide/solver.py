@@ -2,15 +2,18 @@
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
+from kernproof.build.sites import Site
 from kernproof.build.tracing import EQUAL, GREATER, LESS
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case
+from kernproof.tasks.guide.corpus import Entry
 from kernproof.tasks.guide.mutations import Edit, Mutator, Place, factorised
 
 # How far the left operand must lie above the right one for each outcome.
 _GAPS = {EQUAL: 0, LESS: -1, GREATER: 1}
+_MOVABLE_OPERANDS = {"float": 0, "constant": 1, "comparison": 2}
 _LARGEST_PRODUCT = 1 << 22
 _USUAL_DIVISORS = (2, 3, 4, 8, 16, 32)
 
@@ -22,11 +25,13 @@ def _products(sizes: Mapping[Place, int]) -> Iterator[tuple[tuple[Place, ...], i
 
 
 class Solver:
-    def __init__(self, mutator: Mutator, draw: Draw, constants: Sequence[int]) -> None:
-        self._mutator, self._draw = mutator, draw
+    def __init__(self, sites: Sequence[Site], mutator: Mutator, draw: Draw, constants: Sequence[int]) -> None:
+        self._sites, self._mutator, self._draw = sites, mutator, draw
+        # For each comparison: the places that are known to change its operands.
+        self.movers: dict[int, set[Place]] = {}
         self._divisors = list(dict.fromkeys([*constants, *_USUAL_DIVISORS]))
 
-    def _as_number(self, case: Case, value: int, wanted: int) -> Iterator[Edit]:
+    def _as_number(self, case: Case, value: int, wanted: int, movers: Set[Place]) -> Iterator[Edit]:
         """The operand may be a number of the case, its negative, or one that the seed chose."""
         numbers = self._mutator.numbers(case)
         for sign in (1, -1):
@@ -34,7 +39,9 @@ class Solver:
             yield from ({place: sign * wanted} for place in same)
             if len(same) > 1 and abs(value) > 1:
                 yield from (dict.fromkeys(pair, sign * wanted) for pair in itertools.combinations(same[:4], 2))
-        for place in self._mutator.unspelt(case):
+        sizes = self._mutator.sizes(case)
+        is_a_size = not movers.isdisjoint(sizes) or (value > 1 and value in sizes.values())
+        for place in () if is_a_size else self._mutator.unspelt(case):
             yield from ({place: sign * wanted} for sign in (1, -1))
 
     def _as_product(self, sizes: Mapping[Place, int], value: int, wanted: int, is_exact: bool) -> Iterator[Edit]:
@@ -57,21 +64,31 @@ class Solver:
                 if len(places) > 1 and not wanted:
                     yield {places[-1]: sizes[places[-1]] * divisor // math.gcd(product, divisor)}
 
-    def guesses(
-        self, case: Case, operands: tuple[int, int], outcome: int, *, has_constant: bool, movers: Collection[Place]
-    ) -> list[list[Edit]]:
-        """One list for each way of reading the operands. `movers` are the places that are known to change them."""
-        (left, right), gap = operands, _GAPS[outcome]
+    def amends(self, entry: Entry, parent: Entry, edit: Edit) -> Iterator[Edit]:
+        """The edit has undone a condition that the parent met. These changes to its case try to meet that again."""
+        before, after = parent.reached.comparisons, entry.reached.comparisons
+        for site in (site for site in after if site in before and not before[site][0] & after[site][0]):
+            ways = self.guesses(entry, site, before[site][0]) if before[site][0] in _GAPS else ()
+            yield from (guess for way in ways for guess in itertools.islice(way, 2))
+            for place, size in self._mutator.sizes(entry.case).items():
+                if place in self.movers.get(site, ()) and place not in edit:
+                    yield from ({place: new} for new in (4 * size, 1))
+
+    def guesses(self, entry: Entry, site: int, outcome: int) -> list[Iterator[Edit]]:
+        """Some changes for each way of reading the operands that the case gave the comparison."""
+        case, kind, movers = entry.case, self._sites[site].kind, self.movers.get(site, set())
+        (_, left, right), gap = entry.reached.comparisons[site], _GAPS[outcome]
         every = self._mutator.sizes(case)
         sizes = {place: size for place, size in every.items() if place in movers} or {
             place: size for place, size in every.items() if size > 1
         }
-        ways = []
-        for value, wanted in [(right, left - gap), *([] if has_constant else [(left, right + gap)])]:
-            ways.append(sorted(self._as_number(case, value, wanted), key=lambda edit: not edit.keys() & movers))
-            ways.append(list(self._as_product(sizes, value, wanted, outcome == EQUAL)))
-            if has_constant:
-                ways.append(list(self._as_remainder(sizes, value, wanted)))
+        ways: list[Iterator[Edit]] = []
+        for value, wanted in [(right, left - gap), (left, right + gap)][: _MOVABLE_OPERANDS[kind]]:
+            edits = self._as_number(case, value, wanted, movers)
+            ways.append(iter(sorted(edits, key=lambda edit: not edit.keys() & movers)))
+            ways.append(self._as_product(sizes, value, wanted, outcome == EQUAL))
+            if kind == "constant":
+                ways.append(self._as_remainder(sizes, value, wanted))
         return ways
 
 

@@ -3,15 +3,14 @@
 from msgspec.structs import replace
 
 from kernproof.engine.executor import Executor
-from kernproof.engine.plan import Plan
 from kernproof.engine.recorder import Recorder
 from kernproof.tasks.guide.found import FoundCases
 from kernproof.tasks.guide.guide import Guide
 from kernproof.tasks.guide.lines import not_checked, summary
 
 
-def searched(executor: Executor, successor: Plan | None = None) -> Guide:
-    guide = Guide(executor, successor=successor)
+def searched(executor: Executor) -> Guide:
+    guide = Guide(executor)
     guide.search(executor.plan.kernels)
     return guide
 

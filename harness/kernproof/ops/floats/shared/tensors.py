@@ -34,8 +34,11 @@ VALUES = Choice("whole", "whole: nothing rounds, so the output must be exact; re
 ACTIVATION = Range(None, "the output's range: none, relu, relu6 or [min, max]")
 # For each type: how far from 0 `offset` takes the input, with its small differences kept.
 _FAR = {np.dtype(np.float32): 100_000, np.dtype(np.float16): 1000}
-_OFFSETS = ("far-below", "far-above", "masked", "vast")
+_OFFSETS = ("far-below", "far-above", "masked", "masked-start", "vast")
 OFFSET = Varied(None, "moves the seeded input far from 0, or some of it", options=_OFFSETS)
+# For each type: a power of two, which scales without rounding, and takes small values below any usual epsilon.
+_FAINTNESS = {np.dtype(np.float32): 2.0**-40, np.dtype(np.float16): 2.0**-8}
+FAINT = Varied(None, "makes one seeded operand tiny, and the other larger to match", options=("input", "weights"))
 BIAS = Flag(True, "false passes NULL")
 
 
@@ -78,6 +81,9 @@ class Tensors:
         else:
             shares = self.data.reals(name, shape, float) / 8
             values = np.rint(shares * count) * step if self.whole else shares * most
+        return self._normal(values)
+
+    def _normal(self, values: Array) -> Array:
         return np.where(abs(values) >= self.kind.least_normal, values, 0).astype(self.kind.dtype)
 
     def within(self, name: str, shape: Shape, most: float, step: float = 1, density: float = 1) -> Array:
@@ -90,15 +96,16 @@ class Tensors:
         return tensor
 
     def moved(self, tensor: Array) -> Array:
-        """The input at the case's `offset`. A mask adds a vast negative number to the later part of each row."""
+        """The input at the case's `offset`. A mask adds a vast negative number to a part of each row."""
         offset, far = self.case["offset"], _FAR[self.kind.dtype]
         if offset is None or "input" in self.case.tensors:
             return tensor
         # The greatest power of two whose multiples up to 7 do not overflow.
         vast = 2.0 ** (math.frexp(self.kind.greatest)[1] - 3)
-        if offset == "masked":
+        if offset in ("masked", "masked-start"):
             kept = self.data.integers("kept", (*tensor.shape[:-1], 1), 0, tensor.shape[-1])
             shift = np.where(np.arange(tensor.shape[-1]) < kept, 0, -min(vast, 1e9))
+            shift = shift[..., ::-1] if offset == "masked-start" else shift
         elif offset == "vast":
             shift = self.data.integers("vast", tensor.shape, -1, 1) * vast
         else:
@@ -127,7 +134,11 @@ class Tensors:
             most, density = self.data.choice("scale", (1, 2, 8)), math.sqrt(1 / 8 / self.kind.unit) / terms
         left, right = shapes
         bias = self.within("bias", (biases,), most * most) if biases and self.case["bias"] else None
-        return self.within(left, shapes[left], most), self.within(right, shapes[right], most, density=density), bias
+        first, second = self.within(left, shapes[left], most), self.within(right, shapes[right], most, density=density)
+        if (faint := self.case["faint"]) and not self.case.tensors:
+            scale = _FAINTNESS[self.kind.dtype] ** (1 if faint == "input" else -1)
+            first, second = self._normal(first.astype(float) * scale), self._normal(second.astype(float) / scale)
+        return first, second, bias
 
     def clamp(self, result: Tolerance, key: str = "activation") -> tuple[Tolerance, dict[str, float]]:
         """The result within the case's range, and that range. A seeded range cuts a few values off."""

@@ -1,0 +1,133 @@
+"""What a search has seen: for each block, loop count and outcome of a comparison, the best case that shows it."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from kernproof.build.sites import Site
+from kernproof.build.tracing import EQUAL, OUTCOMES
+from kernproof.spec.operator import Case
+from kernproof.tasks.guide.copy import Reached
+
+# A site, and a number: 0 for a block that ran, above 0 for how often it did, below 0 for a comparison's outcome.
+Feature = tuple[int, int]
+
+_EXACT_COUNTS = 9
+_MOST_SUSPECTS = 12
+_RARE_HITS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    case: Case
+    reached: Reached
+    # How many runs the search had made with this one.
+    number: int
+    is_in_suite: bool
+
+
+def rank(entry: Entry) -> tuple[bool, int]:
+    """Of two cases that do the same, the one whose output proves more is better, and then the cheaper."""
+    return entry.reached.is_spoilt, entry.reached.work
+
+
+class Corpus:
+    def __init__(self, sites: Sequence[Site], changed: frozenset[int]) -> None:
+        """`changed` has the sites on lines that were edited."""
+        self.sites, self.changed = sites, changed
+        self.runs = 0
+        self.has_run_the_suite = False
+        self.best: dict[Feature, Entry] = {}
+        # The features that were first seen since this list was last emptied.
+        self.fresh: list[Feature] = []
+        # For each comparison: the least gap between its operands, and the case that had it.
+        self.closest: dict[int, tuple[int, Entry]] = {}
+        self.suspects: list[Entry] = []
+        # How many cases reached each block: of all, and of the suite's.
+        self.hits: Counter[int] = Counter()
+        self._suite_hits: Counter[int] = Counter()
+        self._in_suite: set[Feature] = set()
+        self._blocks_below = functools.cache(self._find_blocks_below)
+
+    def _features(self, reached: Reached) -> list[Feature]:
+        features = [(site, 0) for site in reached.blocks]
+        for site, count in reached.blocks.items():
+            is_exact = count < _EXACT_COUNTS and site in self.changed
+            features.append((site, count if is_exact else _EXACT_COUNTS + count.bit_length()))
+        for site, (outcomes, _, _) in reached.comparisons.items():
+            features += [(site, -outcome) for outcome in OUTCOMES if outcomes & outcome]
+        return features
+
+    def add(self, case: Case, reached: Reached, *, is_in_suite: bool) -> Entry:
+        self.runs += 1
+        entry = Entry(case, reached, self.runs, is_in_suite)
+        features, own_rank = self._features(reached), rank(entry)
+        self.hits.update(reached.blocks.keys())
+        for feature in features:
+            if (best := self.best.get(feature)) is None:
+                self.fresh.append(feature)
+            if best is None or own_rank < rank(best):
+                self.best[feature] = entry
+        if is_in_suite and not reached.is_spoilt:
+            self._in_suite.update(features)
+            self._suite_hits.update(reached.blocks.keys())
+        for site, (_, left, right) in reached.comparisons.items():
+            if site not in self.closest or abs(left - right) < self.closest[site][0]:
+                self.closest[site] = abs(left - right), entry
+        if reached.suspicions:
+            self.suspects.append(entry)
+        return entry
+
+    def missing(self, site: int) -> list[int]:
+        """The outcomes that the comparison has never had. Equality comes first, being the rarest."""
+        unseen = (outcome for outcome in OUTCOMES if (site, -outcome) not in self.best)
+        return sorted(unseen, key=lambda outcome: outcome != EQUAL)
+
+    def is_rare(self, site: int) -> bool:
+        """Whether a block is worth going on from: it was edited, or hardly any of the suite's cases reach it."""
+        return site in self.changed or (self.has_run_the_suite and self._suite_hits[site] < _RARE_HITS)
+
+    def _find_blocks_below(self, site: int) -> list[int]:
+        """A comparison's branches start on its own line, or just below it."""
+        own = self.sites[site]
+        below = {(file, line + step) for file, line in own.lines for step in range(4)}
+        others = ((at, other) for at, other in enumerate(self.sites) if other.function == own.function)
+        return [at for at, other in others if other.kind == "block" and not below.isdisjoint(other.lines)]
+
+    def guards_unreached_code(self, site: int) -> bool:
+        return any(block not in self.hits for block in self._blocks_below(site))
+
+    def is_in_the_way(self, site: int) -> bool:
+        """Whether the block that follows an edited comparison has never run."""
+        blocks = (at for at in range(site, len(self.sites)) if self.sites[at].kind == "block")
+        return site in self.changed and next(blocks, None) not in self.hits
+
+    def holders(self, features: Iterable[Feature]) -> list[Entry]:
+        """As few of the best cases as have all these features between them."""
+        wanted, holders = dict.fromkeys(features), []
+        candidates = {entry: set(self._features(entry.reached)) for entry in map(self.best.__getitem__, wanted)}
+        while wanted:
+            holders.append(best := max(candidates, key=lambda entry: len(candidates[entry] & wanted.keys())))
+            covered = candidates.pop(best)
+            wanted = {feature: None for feature in wanted if feature not in covered}
+        return holders
+
+    def found(self, most: int) -> list[Entry]:
+        """The cases for the real build: the suspects, those that reach new blocks, and up to `most` others."""
+        in_turn = [entry for entry in self.suspects if not entry.is_in_suite]
+        suspects = sorted(in_turn, key=rank)
+        kinds = {entry.reached.suspicions: entry for entry in reversed(suspects)}
+        new = [feature for feature in self.best if feature not in self._in_suite]
+        blocks = self.holders(feature for feature in new if not feature[1])
+        others = [feature for feature in new if feature[1]]
+        changed = self.holders(feature for feature in others if feature[0] in self.changed)
+        further = [*changed, *self.holders(feature for feature in others if feature[1] < 0)]
+        further = [entry for entry in dict.fromkeys(further) if not entry.is_in_suite][:most]
+        chosen = [*in_turn[:1], *kinds.values(), *suspects[:_MOST_SUSPECTS], *blocks, *further]
+        return [entry for entry in dict.fromkeys(chosen) if not entry.is_in_suite]
+
+    def telling_in_suite(self) -> list[Entry]:
+        """For a run that has no suite: those of its cases that reach the changed code, and the first suspect."""
+        reaching = self.holders((site, 0) for site in sorted(self.hits) if site in self.changed)
+        return [entry for entry in dict.fromkeys([*self.suspects[:1], *reaching]) if entry.is_in_suite]
