@@ -96,6 +96,9 @@ def test_linear_is_given_the_sums_or_the_bias_as_the_file_has_them(for_helium):
     arguments = last_case(layers).prepare(any_api()).arguments
     assert arguments["ctx"]["buf"].data.tolist() == (sums[0].tolist() if for_helium else [])
     assert (arguments["bias_data"] is None) == for_helium
+    # The bounds of its sums, and its slices, need the bias whichever way it is stored.
+    use = layers[-1].calls[-1].choices[0][1]
+    assert (use.plain or use).tensors["bias"].tolist() == bias.tolist()
 
 
 def test_an_operand_with_one_value_for_each_channel_is_added_and_multiplied_pixel_by_pixel():

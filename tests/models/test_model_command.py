@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,7 +11,9 @@ import pytest
 from kernproof.engine.settings import Settings
 from kernproof.errors import KernproofError
 from kernproof.inputs.cases import read_cases
+from kernproof.reports.ownership import ours_in
 from kernproof.tasks.model.check import ModelCheck
+from kernproof.tasks.model.saved import save_cases, with_files
 from support import KERNELS, edited_snapshot, kernproof, read_results
 from support.model_runs import M4, M55, SNAPSHOT
 from support.pte_models import Planned, build_pte, conv_call, image
@@ -99,6 +102,17 @@ def test_a_library_that_loses_a_layers_state_fails(check, tmp_path):
     status, _, stored = check(model, *M4, "--cmsis-nn", broken)
     failed = {(result["layer"], result["invocation"]) for result in stored["results"] if result["outcome"] == "fail"}
     assert (status, {(0, 1), (2, 1)} <= failed, (0, 0) in failed) == (1, True, False)
+
+
+def test_cases_that_are_too_many_for_one_file_go_on_in_others_which_all_open(tmp_path):
+    folder, channels = tmp_path / "layers", 5000
+    params = {"input": (1, 1), "out_channels": channels, "multiplier": [2**31 - 1] * channels, "shift": [-9] * channels}
+    case = KERNELS["arm_fully_connected_per_channel_s8"].case(params)
+    cases = [replace(case, name=f"layer 0 {n}", tensors={"input": np.int8([[n]])}) for n in range(101)]
+    save_cases(with_files(cases, 0, folder), folder)
+    files = [folder / "cases.yaml", *sorted(folder.glob("cases-*.yaml"))]
+    assert [case.name for file in files for case in read_cases(file, KERNELS)] == [case.name for case in cases]
+    assert set(ours_in(tmp_path, "layers")) == set(folder.iterdir())
 
 
 def test_what_tflms_own_way_of_calling_spoils_fails(check):

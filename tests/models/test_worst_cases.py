@@ -1,26 +1,37 @@
 """The worst inputs of each layer, and the inputs of the whole model that reach them."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from kernproof.inputs.cases import read_cases
 from kernproof.inputs.defects import read_defects
 from kernproof.inputs.models.walk import Invocation
 from kernproof.inputs.models.worst import extremes
-from kernproof.inputs.models.worst.layers import varying
+from kernproof.inputs.models.worst.layers import in_layer_shape, varying
+from kernproof.inputs.models.worst.slices import sliced, slices_of
 from kernproof.inputs.models.worst.spread import is_spread
 from kernproof.ops import built_in
 from kernproof.ops.shared.quant import Requantiser
 from kernproof.spec.any_api import any_api
-from support.model_runs import M4, SNAPSHOT, failures, walked
+from support import check_cases, edited_snapshot
+from support.model_runs import M4, SNAPSHOT, failures, walked, with_worst_cases
 from support.small_models import RELU, SAME, VALID, Layers, chain, moved, softmax
 from support.tflite_models import Layer, Tensor, constant
 
 
 def worst_uses(layers):
-    walk, trials = walked(layers)
-    return walk, [call.choices[0][1] for call in walk.layers[-1].calls if call.invocation in trials]
+    """With the trials of every slice in the layer's own shape."""
+    walk, worst = with_worst_cases(layers)
+    for trials in worst.slices.get(len(layers) - 1, {}).values():
+        worst.add_calls(walk.layers[-1], trials)
+    return walk, [call.choices[0][1] for call in walk.layers[-1].calls if call.invocation in worst.trials]
+
+
+def all_trials(worst):
+    return itertools.chain(worst.trials.values(), *worst.slices.get(0, {}).values())
 
 
 def facts(layers, name, **more):
@@ -83,17 +94,85 @@ def test_only_channels_that_cannot_saturate_are_skipped():
     def calls(coarsening):
         layer = Layers().dense(centred((1, 40)), units=30, axis=0)
         layer.outputs[0].scale *= coarsening
-        walk, trials = walked([layer])
-        return sum("extreme" in trial.name for trial in trials.values()), walk.layers[0].reason
+        walk, worst = with_worst_cases([layer])
+        return sum("extreme" in trial.name for trial in all_trials(worst)), walk.layers[0].reason
 
-    assert (calls(1 / 8), calls(8)[0] <= 4, calls(8)[1]) == ((60, ""), True, "")
+    assert (calls(1 / 8), calls(8)[0] <= 6, calls(8)[1]) == ((60, ""), True, "")
 
 
 def test_a_layer_whose_worst_inputs_are_over_the_limit_is_not_checked(monkeypatch):
     monkeypatch.setattr(extremes, "MOST_WORK", 10_000_000)
-    walk, trials = walked([Layers().dense(centred((1, 40)), units=30)])
+    walk, worst = with_worst_cases([Layers().dense(centred((1, 40)), units=30)])
     assert "would take 60 calls" in walk.layers[0].reason
-    assert sum("extreme" in trial.name for trial in trials.values()) == 4
+    assert sum("extreme" in trial.name for trial in all_trials(worst)) == 6
+
+
+def wide_layers():
+    make = Layers()
+    layers = {
+        "dense": make.dense(make.tensor((1, 33)), units=77, axis=0),
+        "int4": make.dense(make.tensor((2, 33)), units=50, weights="int4"),
+        "int16": make.dense(make.tensor((1, 9), "int16"), units=50),
+        "pointwise": make.dense(make.tensor((1, 1, 8)), units=50, keep=True),
+        "convolution": make.conv(make.tensor((1, 3, 4, 3)), channels=50, taps=(3, 3), stride=(1, 1), padding=VALID),
+        "lstm": make.lstm(make.tensor((1, 1, 7)), units=49),
+        "time major": make.lstm(make.tensor((3, 2, 7), "int16"), units=25, time_major=True),
+    }
+    for name, layer in layers.items():
+        # So that every sum can saturate.
+        if len(layer.inputs) > 3:
+            for tensor in (*layer.inputs[1:5], *layer.inputs[12:16]):
+                tensor.scale *= 16
+        else:
+            layer.outputs[0].scale /= 4 if name == "int16" else 16
+    return layers
+
+
+@pytest.mark.parametrize("name", wide_layers())
+def test_a_slice_gives_at_each_step_what_those_channels_of_the_layer_give(name):
+    walk, worst = with_worst_cases([wide_layers()[name]], mended=["tflm-lstm-state-dropped"])
+    item, case = walk.layers[0], walk.layers[0].calls[0].choices[0][0]
+    assert list(worst.slices[0]) == slices_of(case)
+    assert [channel for part in slices_of(case) for channel in part] == list(range(item.layer.outputs[0].shape[-1]))
+    for channels, trials in worst.slices[0].items():
+        assert (channels.start % 24, len(channels) < 48) == (0, True)
+        outputs = {
+            output.name: output.expected for output in sliced(case, channels, trials).prepare(walk.api).outputs()
+        }
+        for output, trial in zip(outputs["output"], trials, strict=True):
+            (whole,) = walk.outputs(item, in_layer_shape(trial.values)).values()
+            assert np.array_equal(output.ravel(), whole[..., channels].ravel())
+
+
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55"])
+def test_the_library_is_right_in_slices(target):
+    cases = []
+    for layer in wide_layers().values():
+        walk, worst = with_worst_cases([layer])
+        # The default library has only the older kernels.
+        case = walk.layers[0].calls[0].choices[-1][0]
+        if case.kernel.name not in ("arm_lstm_unidirectional_s16", "arm_fully_connected_wrapper_s8"):
+            cases += [sliced(case, *part) for part in worst.slices[0].items()]
+    assert {result["outcome"] for result in check_cases(cases, target)} <= {"pass", "known"}
+    assert len({case.kernel for case in cases}) == 5
+
+
+def test_a_slice_finds_a_defect_of_one_channel_and_only_the_layers_own_shape_blames_the_model(check, tmp_path):
+    layer = Layers().dense(centred((1, 200)), units=100, bias=False)
+    weights = layer.inputs[1].data
+    weights[30] //= 2
+    layer.outputs[0].scale /= 16
+    greatest = int(np.where(weights[30] > 0, 127, -128) @ weights[30])
+    # The kernel goes wrong only with this sum, which is far from the layer's greatest. One zero point spares the layer.
+    scaling = "acc_0 = arm_nn_requantize(acc_0, dst_multiplier, dst_shift);"
+    wrong = f"acc_0 *= acc_0 != {greatest} || (rhs_rows == 100 && dst_offset == 0); {scaling}"
+    library = edited_snapshot(tmp_path / "library", ("arm_nn_vec_mat_mult_t_s8.c", scaling, wrong))
+    for status in (1, 0):
+        layer.outputs[0].zero_point = status
+        seen, text, stored = check([layer], *M4, "--cmsis-nn", library)
+        assert (seen, len(failures(stored)), 48 < len(stored["results"]) < 70) == (status, status, True), text
+        assert ("layers/0-model-input.npy in the folder" in text) == bool(status)
+        assert len(read_cases(tmp_path / "build/results/layers/cases.yaml", built_in())) == len(stored["results"])
 
 
 def gate(make, source, reach):

@@ -17,14 +17,20 @@ def model_of(layers):
     return parse_model(layers if isinstance(layers, bytes) else build_model(*layers), None)
 
 
-def walked(layers, steps=None, **changes):
-    """The walk after the samples and the worst cases, and those by the numbers of their invocations."""
+def with_worst_cases(layers, steps=None, **changes):
+    """The walk after the samples and the worst cases, and those."""
     model = model_of(layers)
     walk = Walk(model, 0, any_api(), **changes)
     for invocation in choose_samples(model, [], steps, 0).invocations:
         walk.invoke(invocation)
     worst = WorstCases(walk, 0)
     worst.add()
+    return walk, worst
+
+
+def walked(layers, steps=None, **changes):
+    """The walk, and the worst cases that it has by the numbers of their invocations."""
+    walk, worst = with_worst_cases(layers, steps, **changes)
     return walk, worst.trials
 
 

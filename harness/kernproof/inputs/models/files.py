@@ -1,5 +1,6 @@
 """Opens a model's file, whichever kind it is."""
 
+import re
 import struct
 from pathlib import Path
 
@@ -13,6 +14,8 @@ MAX_MODEL_BYTES = 256 << 20
 # By the identifier in bytes 4 to 7 of a flatbuffer.
 _READERS = {b"TFL3": read_tflite, b"ET12": read_pte}
 _REMEDY = "Give a .tflite or .pte file, or C source that holds one as an array of bytes."
+_OTHER_HOLDERS = {rb"std::array\s*<": "a std::array", rb'=\s*"[^"\n]{0,64}\\(x[0-9a-fA-F]|[0-7])': "a string literal"}
+_PLAIN_ARRAY = "Give the .tflite or .pte file itself, or a plain array of it, as `xxd -i` writes."
 
 
 def _content(path: Path) -> bytes:
@@ -37,6 +40,8 @@ def _embedded(path: Path, content: bytes) -> bytes:
         raise KernproofError(f"{path} holds {len(models)} models: {', '.join(models)}. Give a file with one.")
     if models:
         return next(iter(models.values()))
+    if holder := next((words for sign, words in _OTHER_HOLDERS.items() if re.search(sign, content)), None):
+        raise KernproofError(f"{path} holds its bytes in {holder}, which kernproof does not read. {_PLAIN_ARRAY}")
     if arrays:
         raise KernproofError(f"{path} has C arrays, but none holds a model: {', '.join(list(arrays)[:4])}. {_REMEDY}")
     if b"extern " in content[: 1 << 16] and b"[]" in content[: 1 << 16]:

@@ -29,6 +29,8 @@ class Use:
     tensors: dict[str, Array]
     # What the runtime called before the library could take this call.
     older: "Use | None" = None
+    # The same sums as an ordinary call, where the model's file has folded the bias into another tensor.
+    plain: "Use | None" = None
     # How the runtime's way of calling may be to blame, and what to do. It is shown if the call fails.
     caveat: str = ""
     # What the user should know even if the call passes.

@@ -29,7 +29,7 @@ from kernproof.results.run import LayerInfo, ModelInfo, Run
 from kernproof.results.unchecked import NotChecked
 from kernproof.spec.any_api import any_api
 from kernproof.spec.catalogue import Catalogue
-from kernproof.spec.operator import Kernel, sharing_trials
+from kernproof.spec.operator import Case, Kernel, sharing_trials
 from kernproof.storage import digest
 from kernproof.tasks.model.choice import ChosenCall, ChosenLayer, choose_calls, nothing_to_check
 from kernproof.tasks.model.diagnosis.outputs import ExpectedOutputs
@@ -41,6 +41,7 @@ from kernproof.tasks.model.reaching import Search
 from kernproof.tasks.model.releases import needing_workarounds
 from kernproof.tasks.model.results import without_call
 from kernproof.tasks.model.saved import save_cases, save_input, with_files
+from kernproof.tasks.model.screening import unsettled
 from kernproof.tasks.workaround.linking import Survey, survey
 from kernproof.tasks.workaround.scope import Scope
 from kernproof.verdict.faults import fault_table
@@ -118,7 +119,7 @@ class ModelCheck:
         changes = settings.mended, settings.reference_kernels
         new_walk = functools.partial(Walk, model, settings.seed, any_api(_defines(settings, catalogue)), *changes)
         self._walk = walk = new_walk()
-        worst = WorstCases(walk, settings.seed)
+        self._worst = worst = WorstCases(walk, settings.seed)
         self._compute(worst if settings.worst_case else None)
         holding = (steps or min(steps_to_fill(model), MAX_STEPS)) if walk.values.carried else 1
         self._search = Search(model, new_walk, samples.invocations, worst.trials, holding)
@@ -127,14 +128,9 @@ class ModelCheck:
         candidates = {case.kernel for item in walk.layers for call in item.calls for case, _ in call.choices}
         layers = choose_calls(walk.layers, make_plan(settings, catalogue, candidates))
         self._path, self._out, self._folder = path, out, (out / LAYERS).resolve()
-        self._calls = {call.case.name: (item.walked.layer.index, call) for item in layers for call in item.calls}
-        self.cases = [
-            case
-            for item in layers
-            for case in with_files(
-                sharing_trials(call.case for call in item.calls), item.walked.layer.index, self._folder
-            )
-        ]
+        self._layers, self._calls = layers, dict[str | None, tuple[int, ChosenCall]]()
+        self.cases = [case for item in layers for case in self._new_cases(item)]
+        self._are_saved = False
         self.plan = _quiet_plan(settings, catalogue, [case.kernel for case in self.cases])
         fails_anyway = (self._outlook(self.plan, setup, ()).failures for setup in self.plan.setups)
         if not (self.cases or settings.runtime or any(fails_anyway)):
@@ -164,6 +160,13 @@ class ModelCheck:
             if worst:
                 worst.add(progress.advance)
 
+    def _new_cases(self, item: ChosenLayer) -> list[Case]:
+        index = item.walked.layer.index
+        cases = with_files(sharing_trials(call.case for call in item.calls), index, self._folder)
+        new = [case for case in cases if case.name not in self._calls]
+        self._calls |= {call.case.name: (index, call) for call in item.calls}
+        return new
+
     def _outlook(self, plan: Plan, setup: Setup, results: Sequence[Result]) -> SetupOutlook:
         return SetupOutlook(self._walk, self._faults, plan, setup, _of_setup(results, setup))
 
@@ -187,6 +190,7 @@ class ModelCheck:
     def save_cases(self) -> None:
         if self.cases:
             save_cases(self.cases, draft_of(self._out) / LAYERS)
+            self._are_saved = True
 
     def not_checked(self) -> list[NotChecked]:
         return [
@@ -203,8 +207,30 @@ class ModelCheck:
             result = replace(result, scratch_bytes=sum(planned))
         return _with_caveat(result, call) if result.outcome == "fail" and call.use.caveat else result
 
+    def _try_slices(self, executor: Executor, recorder: Recorder) -> None:
+        """The inputs of each slice that is not right become further cases."""
+        assert recorder.run.model
+        # A build of the runtime may never call a layer's kernel.
+        called = (layer.index for layer in recorder.run.model.layers if layer.kernel)
+        slices = {index: self._worst.slices[index] for index in called if index in self._worst.slices}
+        for index, trials in unsettled(executor, self._layers, slices, recorder.results):
+            item = self._layers[index].walked
+            self._worst.add_calls(item, trials)
+            (chosen,) = choose_calls([item], self.plan)
+            cases = self._new_cases(chosen)
+            self.cases = [*self.cases, *cases]
+            for setup in executor.plan.setups:
+                recorder.results += map(self.annotate, executor.check(cases, setup, given=True))
+                if chosen.reason != self._layers[index].reason:
+                    target = setup.build.target.name
+                    recorder.not_checked.append(NotChecked("layer", item.layer.operator, target, chosen.reason, index))
+            self._layers[index] = chosen
+            if self._are_saved:
+                self.save_cases()
+
     def conclude(self, executor: Executor, recorder: Recorder) -> None:
-        """Adds what the tables of faults and defects say, and the comparison with the user's outputs."""
+        """Adds what the slices show, what the tables of faults and defects say, and the user's outputs' verdict."""
+        self._try_slices(executor, recorder)
         plan, run, faulty = executor.plan, recorder.run, set[int]()
         near = [Path(), self._path.parent, *([Path(plan.settings.project).parent] if plan.settings.project else [])]
         copies = "" if plan.settings.names_library else own_copies(near)

@@ -122,14 +122,15 @@ def linear(step: Step) -> Plan:
     if sums is None:
         caveat = f"The .pte file has no sums of this layer's weights, which Helium code needs. {_EXPORT_AGAIN}"
         return Plan([Use(kernel, params | {"planned_scratch": [0]}, tensors, caveat=caveat)])
-    tensors["kernel_sums"] = step.read(sums).ravel()
-    folded = tensors["kernel_sums"] - (weights.astype(np.int64) + filter_offset).sum(axis=1) * input_offset
-    output = step.results(Use(kernel, params | {"bias": True}, tensors | {"bias": folded}))["output"]
+    kernel_sums = step.read(sums).ravel()
+    folded = kernel_sums - (weights.astype(np.int64) + filter_offset).sum(axis=1) * input_offset
+    plain = Use(kernel, params | {"bias": True}, tensors | {"bias": folded})
+    tensors |= {"kernel_sums": kernel_sums, "expected": step.results(plain)["output"]}
     caveat = (
         "The .pte file folds this layer's bias into the sums of its weights, which only the Helium code of v7.0.0 "
         f"and later reads in that way. {_EXPORT_AGAIN}"
     )
-    return Plan([Use(kernel, params, tensors | {"expected": output}, caveat=caveat)])
+    return Plan([Use(kernel, params, tensors, plain=plain, caveat=caveat)])
 
 
 def batch_matmul(step: Step) -> Plan:

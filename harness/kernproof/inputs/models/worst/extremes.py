@@ -1,10 +1,12 @@
 """Inputs that take each output channel's sum to its greatest and its least, in as few calls as will hold them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from kernproof.inputs.models.worst.slices import slices_of
 from kernproof.inputs.models.worst.subject import Subject, Trial
 from kernproof.inputs.models.worst.sums import Sums
 from kernproof.ops.shared.whole_range import INT32_MAX
@@ -13,7 +15,9 @@ from kernproof.spec.data import Array
 # What one layer's extremes may cost in all, and what a call costs besides its work, in multiply-accumulates.
 MOST_WORK, _COST_OF_A_CALL = 10_000_000_000, 500_000
 # A layer that is over the limit still gets these, which hold its largest sums.
-_FEWEST_CALLS = 4
+_FEWEST_CALLS = 6
+# A layer that needs more calls is cut into slices.
+_MOST_UNSLICED = 16
 
 
 class Target(NamedTuple):
@@ -31,8 +35,11 @@ def wish_for(sums: Sums, targets: Sequence[Target]) -> Array:
     return wish
 
 
-def _by_danger(subject: Subject, sums: Sums) -> list[Target]:
-    """The largest sums come first, and then all that may overflow or saturate. The rest provably do neither."""
+def _by_danger(subject: Subject, sums: Sums) -> tuple[list[Target], list[Target]]:
+    """The largest sums, and all others that may overflow or saturate. The rest provably do neither.
+
+    Known defects and the reference's limits depend on the largest: as it is, once it is shifted, and once it is scaled.
+    """
     least, most = subject.bounds.by_channel()
     sizes = np.concatenate([most, -least])
     scaled = sizes * np.tile(sums.scales, 2)
@@ -40,20 +47,26 @@ def _by_danger(subject: Subject, sums: Sums) -> list[Target]:
     beyond = scaled + 1 - np.repeat([sums.clamp[1], -sums.clamp[0]], most.size)
     beyond[np.tile(sums.magnitudes(subject.span) > INT32_MAX, 2)] = np.inf
     halves = (slice(0, most.size), slice(most.size, None))
-    largest = [half.start + int(measure[half].argmax()) for measure in (sizes, scaled) for half in halves]
-    largest.sort(key=lambda number: -scaled[number])
+    measures = sizes, np.ldexp(sizes, np.tile(np.frexp(sums.scales)[1], 2)), scaled
+    found = dict.fromkeys(half.start + int(measure[half].argmax()) for measure in measures for half in halves)
+    largest = sorted(found, key=lambda number: -scaled[number])
     others = np.argsort(-beyond, kind="stable")[: np.count_nonzero(beyond >= 0)].tolist()
-    return [Target(number % most.size, 1 if number < most.size else -1) for number in dict.fromkeys(largest + others)]
+    targets = [
+        Target(number % most.size, 1 if number < most.size else -1) for number in dict.fromkeys(largest + others)
+    ]
+    return targets[: len(largest)], targets[len(largest) :]
 
 
-def _packed(subject: Subject, sums: Sums) -> list[list[Target]]:
+def _packed(subject: Subject, sums: Sums, targets: Sequence[Target]) -> list[list[Target]]:
     """Gives each target a pixel at which its extreme lies, in the first call where no other needs those inputs."""
-    calls: list[list[Target]] = []
     image, (rows, columns) = sums.output_shape[:3], sums.spacing
+    if image == (1, 1, 1) and len(sums.weights) == 1:
+        return [[target] for target in targets]
+    calls: list[list[Target]] = []
     # Filters of different groups read different channels, so each group has its own free pixels in each call.
     free: dict[tuple[int, int], Array] = {}
     first_with_room: dict[tuple[int, bytes], int] = {}
-    for target in _by_danger(subject, sums):
+    for target in targets:
         reach = target.sign * subject.bounds[target.sign > 0][..., target.channel]
         is_best, group = reach == reach.max(), target.channel // sums.weights.shape[1]
         number = first_with_room.get(kind := (group, np.packbits(is_best).tobytes()), 0)
@@ -87,8 +100,8 @@ class Extremes(NamedTuple):
     gap: str = ""
 
 
-def _over_the_limit(calls: int, macs: int) -> str:
-    if calls <= _FEWEST_CALLS or calls * (macs + _COST_OF_A_CALL) <= MOST_WORK:
+def _over_the_limit(calls: int, macs: float) -> str:
+    if calls <= _FEWEST_CALLS or macs + calls * _COST_OF_A_CALL <= MOST_WORK:
         return ""
     return (
         f"its worst inputs would take {calls:,} calls, which is over the limit of work, so only the first "
@@ -97,12 +110,21 @@ def _over_the_limit(calls: int, macs: int) -> str:
 
 
 def extreme_sums(subject: Subject, sums: Sums) -> Extremes:
-    calls = _packed(subject, sums)
-    gap, trials = _over_the_limit(len(calls), sums.macs), []
-    for number, targets in enumerate(calls[:_FEWEST_CALLS] if gap else calls, 1):
+    (largest, others), slices = _by_danger(subject, sums), slices_of(subject.case)
+    calls: list[tuple[range | None, list[Target]]] = [(None, call) for call in _packed(subject, sums, largest + others)]
+    # An LSTM's unit has a sum in each gate.
+    count = slices[-1].stop if slices else 1
+    if slices and len(calls) > _MOST_UNSLICED:
+        calls = [(None, call) for call in _packed(subject, sums, largest)]
+        for part in slices:
+            own = [target for target in others if target.channel % count in part]
+            calls += [(part, call) for call in _packed(subject, sums, own)]
+    shares = sum(len(channels) / count if channels else 1 for channels, _ in calls)
+    gap, trials = _over_the_limit(len(calls), shares * sums.macs), []
+    for number, (channels, targets) in enumerate(calls[:_FEWEST_CALLS] if gap else calls, 1):
         direction = sums.pull_back(wish_for(sums, targets))
         first = sums.pull_back(wish_for(sums, targets[:1])) if targets[1:] else None
-        trials.append(subject.trial(f"extreme sums {number}", direction, first))
+        trials.append(replace(subject.trial(f"extreme sums {number}", direction, first), channels=channels))
     return Extremes([*trials, *_last_pixel(subject, sums)], gap)
 
 
@@ -121,7 +143,8 @@ def matched_rows(subject: Subject) -> Extremes:
     )
     starts = range(0, signs.shape[2], rows)
     batches = np.prod(np.broadcast_shapes(case["input"][:2], case["rhs"][:2]))
-    gap, trials = _over_the_limit(len(starts), int(batches * np.prod(case["input"][2:]) * case["rhs"][2])), []
+    macs = int(batches * np.prod(case["input"][2:]) * case["rhs"][2])
+    gap, trials = _over_the_limit(len(starts), len(starts) * macs), []
     for number, start in enumerate(starts[:_FEWEST_CALLS] if gap else starts, 1):
         direction = np.broadcast_to(signs.take(range(start, start + rows), axis=2, mode="wrap"), case[varying])
         if is_turned:

@@ -44,6 +44,8 @@ class WorstCases:
         self._spans: dict[Tensor, Span] = {}
         # By the number of each invocation that was added to the walk.
         self.trials: dict[int, Trial] = {}
+        # Those that are left out of the walk, by their layer's index and their slice of its channels.
+        self.slices: dict[int, dict[range, list[Trial]]] = {}
 
     def _span(self, tensor: Tensor) -> Span:
         shape = tuple(tensor.shape[axis] for axis in tensor.order) or tensor.shape
@@ -81,10 +83,11 @@ class WorstCases:
         spans = {tensor: self._span(tensor) for tensor in varying(item.layer)}
         if not spans or not item.calls or item.calls[0].choices[0][0].kernel.is_float:
             return None
-        case, filler = item.calls[0].choices[0][0], noise(self._data, "filler", next(iter(spans.values())))
+        use, filler = item.calls[0].choices[0][1], noise(self._data, "filler", next(iter(spans.values())))
+        case = (use.plain or use).case()
         return Subject(item.layer, case, weighted_sums(item.layer, case), spans, filler)
 
-    def _add_calls(self, item: LayerCases, trials: Iterable[Trial]) -> None:
+    def add_calls(self, item: LayerCases, trials: Iterable[Trial]) -> None:
         for trial in trials:
             self.trials[self._walk.try_layer(item, in_layer_shape(trial.values), trial.name)] = trial
 
@@ -97,7 +100,10 @@ class WorstCases:
         if not is_spread(item.outputs):
             is_recurrent = subject.operator in ("svdf", "lstm")
             trials += spreading_trials(replace(subject, sums=None) if is_recurrent else subject, self._data, output_of)
-        self._add_calls(item, trials)
+        self.add_calls(item, [trial for trial in trials if not trial.channels])
+        for trial in trials:
+            if trial.channels:
+                self.slices.setdefault(item.layer.index, {}).setdefault(trial.channels, []).append(trial)
         item.reason = item.reason or gap
 
     def add(self, advance: Callable[[], object] = lambda: None) -> None:
@@ -109,7 +115,7 @@ class WorstCases:
                 if subject and not item.elsewhere:
                     self._try(item, subject)
                 elif item.calls and (floats := varying(item.layer, ("float32",))):
-                    self._add_calls(item, [floats_of_every_size(self._data, floats)])
+                    self.add_calls(item, [floats_of_every_size(self._data, floats)])
                 if item.layer.operator in self._walk.runtime.keeps_order:
                     self._follow_order(item)
                 elif subject:

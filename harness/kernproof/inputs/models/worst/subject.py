@@ -17,6 +17,8 @@ class Trial:
     values: dict[Tensor, Array]
     # How much each element of the first input matters to what is tried. None if the values themselves matter.
     aim: Array | None = None
+    # The slice of the layer's output channels that is enough to try it on. None for the whole layer.
+    channels: range | None = None
 
 
 @dataclass(frozen=True)
