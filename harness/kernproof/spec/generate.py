@@ -10,7 +10,7 @@ from kernproof.spec.any_api import any_api
 from kernproof.spec.call import ALIGNMENT_TRIALS, ALL_TRIALS, SHARED_TRIAL
 from kernproof.spec.data import PATTERNS
 from kernproof.spec.draws import Draw
-from kernproof.spec.library import CMSIS_NN
+from kernproof.spec.library import CMSIS_NN, Library
 from kernproof.spec.operator import COMMON_PARAMETERS, MAX_MISALIGN, MAX_SEED, Case, Kernel, Params, Route
 from kernproof.spec.parameters import Parameter, Varied
 from kernproof.spec.routes import Named, along, extreme_cases, far_cases, roomy, routes_of, shuffled, sized_cases
@@ -221,23 +221,37 @@ def _layer_cases(kernel: Kernel, count: int) -> list[Case]:
     return list(itertools.islice(filter(None, cases), count))
 
 
+def _with_each_alignment(case: Case) -> Case:
+    """Code that the guided search cannot see into gets no single steps from there, so it gets them here."""
+    library = case.kernel.library
+    steps = {"single_step": True} if isinstance(library, Library) and library.has_machine_code() else {}
+    return replace(case, params=case.params | steps, trials=ALIGNMENT_TRIALS)
+
+
 def combined_cases(kernel: Kernel) -> list[Case]:
     """Special values, round sizes, pairs of axes and long sums on each route, and then real layers."""
     routes = _routes_taken(kernel)
-    named = list(_special_cases(kernel, routes))
+    special = list(_special_cases(kernel, routes))
+    named = list(special)
     for (name, route), family in itertools.product(routes.items(), (sized_cases, far_cases, extreme_cases)):
         named += [(title, _PLAIN | params) for title, params in family(kernel, name, route)]
     cases = filter(_has_reference, filter(None, (_if_legal(kernel, params, name) for name, params in named)))
-    return [*cases, *_layer_cases(kernel, _LAYERS_PER_ROUTE * max(len(routes), 1))]
+    # A route's special cases have all its buffers, its vector loops and their tails.
+    firsts = {name for name, _ in special[:: len(_turns(kernel)) or 1]}
+    return [
+        *(_with_each_alignment(case) if case.name in firsts else case for case in cases),
+        *_layer_cases(kernel, _LAYERS_PER_ROUTE * max(len(routes), 1)),
+    ]
 
 
 def edge_cases(kernel: Kernel) -> list[Case]:
     """Those of the operator's named cases, variants, long axes and combinations that lie in this kernel's domain."""
-    named = (_if_legal(kernel, params, name) for name, params in kernel.operator.edges.items())
-    return [*filter(None, (*named, *_variants(kernel))), *stretched_cases(kernel), *combined_cases(kernel)]
+    edges = filter(None, (_if_legal(kernel, params, name) for name, params in kernel.operator.edges.items()))
+    named = (_with_each_alignment(case) if case.name in kernel.operator.aligned_edges else case for case in edges)
+    return [*named, *filter(None, _variants(kernel)), *stretched_cases(kernel), *combined_cases(kernel)]
 
 
 def sweep_case(kernel: Kernel, seed: int, index: int) -> Case:
     """The first gives each buffer of the kernel each alignment."""
     case = draw_case(kernel, Draw(f"sweep/{kernel.name}/{seed}/{index}"))
-    return case if index else replace(case, trials=ALIGNMENT_TRIALS)
+    return case if index else _with_each_alignment(case)

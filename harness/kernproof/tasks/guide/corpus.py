@@ -16,6 +16,8 @@ Feature = tuple[int, int]
 _EXACT_COUNTS = 9
 _MOST_SUSPECTS = 12
 _RARE_HITS = 6
+# Small cases cannot close these gaps between two operands, and the suite's long axes can.
+_LARGE_GAPS = range(256, 1 << 20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +105,12 @@ class Corpus:
         blocks = (at for at in range(site, len(self.sites)) if self.sites[at].kind == "block")
         return site in self.changed and next(blocks, None) not in self.hits
 
+    def may_need_large_cases(self) -> bool:
+        """Whether an edited block has never run, or with no edit one behind a comparison that was far from turning."""
+        if self.changed:
+            return any(self.sites[at].kind == "block" for at in self.changed - self.hits.keys())
+        return any(gap in _LARGE_GAPS and self.guards_unreached_code(at) for at, (gap, _) in self.closest.items())
+
     def holders(self, features: Iterable[Feature]) -> list[Entry]:
         """As few of the best cases as have all these features between them."""
         wanted, holders = dict.fromkeys(features), []
@@ -126,6 +134,15 @@ class Corpus:
         further = [entry for entry in dict.fromkeys(further) if not entry.is_in_suite][:most]
         chosen = [*in_turn[:1], *kinds.values(), *suspects[:_MOST_SUSPECTS], *blocks, *further]
         return [entry for entry in dict.fromkeys(chosen) if not entry.is_in_suite]
+
+    def to_step_through(self, most: int) -> list[Entry]:
+        """Small cases that between them run each changed block, or each block if none is changed."""
+        if not most:
+            return []
+        changed = [feature for feature in self.best if feature[0] in self.changed and feature[1] >= 0]
+        blocks = [feature for feature in changed if not feature[1]] or [(site, 0) for site in sorted(self.hits)]
+        # One case's output may hide a spoilt word, so a few others add other counts of the changed loops.
+        return list(dict.fromkeys([*self.holders(blocks), *self.holders(changed)[:3]]))[:most]
 
     def telling_in_suite(self) -> list[Entry]:
         """For a run that has no suite: those of its cases that reach the changed code, and the first suspect."""

@@ -30,7 +30,7 @@ ROUND, _SHORT_ROUND = 128, 10
 _WORK_OF_A_RUN = 25_000
 # The most multiply-accumulates, or outputs, of a case that is made on purpose, and of one that is made at random.
 _MOST_WORK, _MOST_RANDOM_WORK = 3_000_000, 150_000
-# The real build runs all of the suite. Its larger cases run here only for edited code that nothing else has reached.
+# The real build runs all of the suite. Its larger cases run here only for code that nothing else has reached.
 _MOST_SUITE_WORK = 30_000
 # A case is left out if its sizes suggest more callbacks than this, since its reference could take minutes.
 _MOST_CALLBACKS = 12_000_000
@@ -244,9 +244,8 @@ class Search:
             trials += _some(self._trials(steps, _MOST_RANDOM_WORK), walked)
         count = max(size - len(trials), 1) if self._changed and room else len(self._unrun)
         self._unrun, taken = self._unrun[:-count], self._unrun[-count:]
-        trials += (_Trial(case, _MOST_SUITE_WORK if self._changed else None) for case in taken)
-        unreached = (at for at in self._changed - self._corpus.hits.keys() if self._corpus.sites[at].kind == "block")
-        if not trials and list(unreached):
+        trials += (_Trial(case, _MOST_SUITE_WORK) for case in taken)
+        if not trials and self._corpus.may_need_large_cases():
             trials, self._large = list(map(_Trial, self._large)), []
         return trials
 
@@ -273,7 +272,7 @@ class Search:
             size = _SHORT_ROUND if is_further else min(2 * size, ROUND)
             idle = 0 if any(self._planned.values()) or any(kind <= 0 for _, kind in corpus.fresh) else idle + 1
             if idle >= _IDLE_ROUNDS and not (self._unrun or self._changed):
-                break
+                end = 0
             if self._spent.total() < end:
                 self._plan_next()
             corpus.fresh.clear()

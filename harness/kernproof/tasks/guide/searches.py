@@ -81,6 +81,11 @@ def _entry(entry: Entry) -> Kept:
     return Kept(replace(entry.case, name=None).entry(), entry.number, entry.is_in_suite)
 
 
+def _single_stepped(entry: Entry) -> Entry:
+    case = replace(entry.case, params=entry.case.params | {"single_step": True})
+    return replace(entry, case=case, is_in_suite=False)
+
+
 class Searches(ABC):
     def __init__(self, executor: Executor, plan: Plan, other: Libraries | None) -> None:
         """They aim at the lines of the plan's CMSIS-NN that the `other` lacks."""
@@ -93,6 +98,10 @@ class Searches(ABC):
 
     @abstractmethod
     def _budget(self, task: Task) -> int: ...
+
+    def _stepped_cases(self, task: Task) -> int:
+        """How many of its cases are also to be run with an interrupt after each instruction."""
+        return 0
 
     def _is_wanted(self, task: Task) -> bool:
         return True
@@ -180,7 +189,7 @@ class Searches(ABC):
         constants = self._constants(task, is_changed=True) if changed else ()
         judges = (setup for pair in self._judges(task) for setup in pair if setup)
         real = [(setup.builder.code_identity(kernel), setup.runner.key) for setup in judges]
-        budget = self._budget(task)
+        budget = self._budget(task), self._stepped_cases(task)
         return digest(_our_code(), kernel.name, code, *users, extra, changed, constants, settings.seed, budget, real)
 
     def _search(self, task: Task, *, alone: bool) -> Outcome:
@@ -202,7 +211,8 @@ class Searches(ABC):
         proof = search.run(run_cases, budget, functools.partial(self._fails, task) if self._judges(task) else None)
         others = corpus.found(0 if proof else budget // _RUNS_PER_KEPT_CASE)
         kept = dict.fromkeys([*corpus.telling_in_suite(), *others, *filter(None, [proof])] if budget else [])
-        entries = [_entry(entry) for entry in kept if not entry.case.tensors]
+        stepped = map(_single_stepped, corpus.to_step_through(0 if proof else self._stepped_cases(task)))
+        entries = [_entry(entry) for entry in (*kept, *stepped) if not entry.case.tensors]
         return Outcome(corpus.runs, sorted(corpus.hits), entries, has_ended_early=bool(proof))
 
     def _outcome(self, task: Task, key: str, *, alone: bool = False) -> Outcome:
