@@ -130,7 +130,7 @@ def measure(
         for mode in modes:
             trials[mode].append(trial(edit, mode, cap, arguments))
         columns = "".join(f"{f'{mode}: {trials[mode][-1]}':<52}" for mode in modes)
-        click.echo(f"{edit.name:<32}{edit.label:<11}{columns}".rstrip())
+        click.echo(f"{edit.name:<36}{edit.label:<11}{columns}".rstrip())
     return trials
 
 

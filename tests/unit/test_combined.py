@@ -51,6 +51,18 @@ def test_runs_in_the_input_are_of_its_zero_point_or_of_a_stored_zero():
         assert longest_run(Data(0, special=special).tensor("input", (300,), np.int8, zero=9) == value) >= 16
 
 
+@pytest.mark.parametrize(("special", "like"), [("near-repeats", lambda rows: rows[0]), ("near-zeros", lambda rows: 0)])
+def test_a_row_is_nearly_the_one_before_or_nearly_zero(special, like):
+    rows = Data(0, special=special).tensor("input", (3, 19), np.int8)
+    assert np.flatnonzero(rows[1] != like(rows)).tolist() == [18]
+
+
+def test_seeded_tensors_keep_to_the_given_ends_and_to_what_is_legal():
+    keys = {"input": (4, 64), "out_channels": 8, "seeded_input": (0, 3), "seeded_others": (-500, -126)}
+    tensors = tensors_of(call_of("arm_fully_connected_s8", **keys, data_pattern="ends"))
+    assert (set(np.ravel(tensors["input"])), set(np.ravel(tensors["filter"]))) == ({0, 1, 2, 3}, {-127, -126})
+
+
 def test_two_in_four_are_zero():
     zeros = Data(0, special="two-in-four").tensor("filter", (5, 16), np.int8, (1, 100)) == 1
     assert zeros.reshape(-1, 4).sum(axis=1).min() == 2
@@ -64,6 +76,13 @@ def test_channels_share_their_scales(special, multipliers, scales, seed):
     tensors = tensors_of(call_of("arm_convolve_s8", out_channels=20, special_scales=special, seed=seed))
     assert len(set(zip(tensors["multiplier"], tensors["shift"], strict=True))) == scales
     assert multipliers in (None, len(set(tensors["multiplier"])))
+
+
+@pytest.mark.parametrize(("seed", "channel"), [(0, 19), (1, 19), (4, 0), (5, 0)])
+def test_only_a_channel_at_one_end_has_another_scale(seed, channel):
+    tensors = tensors_of(call_of("arm_convolve_s8", out_channels=20, special_scales="odd-end", seed=seed))
+    scales = list(zip(tensors["multiplier"], tensors["shift"], strict=True))
+    assert [at for at, scale in enumerate(scales) if scale != scales[9]] == [channel]
 
 
 def test_sums_of_either_sign_fall_on_ties():

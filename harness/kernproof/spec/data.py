@@ -14,6 +14,7 @@ from kernproof.spec.special import SPECIAL_VALUES, structured
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
+Ends = tuple[int, int]
 
 MAX_TENSOR_ELEMENTS = 1 << 24
 MAX_MACS = 1 << 30
@@ -77,9 +78,10 @@ class Data:
         room: float = math.inf,
         pattern: str | None = None,
         special: str | None = None,
+        ranges: tuple[Ends | None, Ends | None] = (None, None),
     ) -> None:
-        """`room` is the target's memory, in bytes."""
-        self.pattern, self.special = pattern, special
+        """`room` is the target's memory, in bytes. `ranges` narrow the seeded tensor called `input`, and the others."""
+        self.pattern, self.special, self._ranges = pattern, special, ranges
         self._room = room
         self._taken: dict[str, int] = {}
         self._prefix = f"{seed}/{attempt}/"
@@ -167,6 +169,8 @@ class Data:
             if not low <= tensor.min() <= tensor.max() <= high:
                 raise DomainError("data", f"'{name}' must lie within {low}..{high}.")
             return tensor
+        if ends := self._ranges[name != "input"]:
+            low, high = (min(max(end, low), high) for end in sorted(ends))
         tensor = self._seeded(name, shape, dtype, low, high, zero)
         return self.structured(name, tensor, low, high, zero) if self.special else tensor
 

@@ -11,7 +11,7 @@ from kernproof.spec.call import ALIGNMENT_TRIALS, ALL_TRIALS, SHARED_TRIAL
 from kernproof.spec.data import PATTERNS
 from kernproof.spec.draws import Draw
 from kernproof.spec.library import CMSIS_NN, Library
-from kernproof.spec.operator import COMMON_PARAMETERS, MAX_MISALIGN, MAX_SEED, Case, Kernel, Params, Route
+from kernproof.spec.operator import COMMON_PARAMETERS, DATA_KEYS, MAX_MISALIGN, MAX_SEED, Case, Kernel, Params, Route
 from kernproof.spec.parameters import Parameter, Varied
 from kernproof.spec.routes import Named, along, extreme_cases, far_cases, roomy, routes_of, shuffled, sized_cases
 
@@ -69,8 +69,7 @@ def _draw_params(kernel: Kernel, draw: Draw) -> Params:
 
 def free_parameters(kernel: Kernel) -> dict[str, Parameter]:
     """The keys that may be changed at will: a right kernel passes whatever `case` and `prepare` then accept."""
-    # An operator with no typical case may not expect such data.
-    unexpected = ("data_pattern", "special_values") if kernel.operator.typical is None else ()
+    unexpected = DATA_KEYS if kernel.operator.typical is None else ()
     parameters = {**kernel.operator.parameters, **COMMON_PARAMETERS}.items()
     return {key: item for key, item in parameters if item.free and key not in (*kernel.fixed, *unexpected)}
 

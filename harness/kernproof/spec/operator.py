@@ -20,6 +20,9 @@ Params = dict[str, Any]
 MAX_SEED = (1 << 32) - 1
 MAX_MISALIGN = 0xFFFF
 DATA_ATTEMPTS = 8
+# The keys that make special data. An operator with no typical case may not expect it.
+DATA_KEYS = ("data_pattern", "special_values", "seeded_input", "seeded_others")
+_ENDS = ("min", "max")
 
 COMMON_PARAMETERS: dict[str, Parameter] = {
     "seed": Integer(0, "selects the tensors and the quantisation that are not given", low=0, high=MAX_SEED),
@@ -30,6 +33,10 @@ COMMON_PARAMETERS: dict[str, Parameter] = {
     "special_values": Varied(
         None, "puts zeros, repeats or spikes in the seeded tensors", options=tuple(SPECIAL_VALUES)
     ),
+    "seeded_input": Integers(
+        None, "keeps the seeded input's integers within these", low=-32768, high=32767, axes=_ENDS
+    ),
+    "seeded_others": Integers(None, "the same for other tensors, such as weights", low=-32768, high=32767, axes=_ENDS),
     "check_getters": Flag(None, "also checks that the header names the right size getters, and that all are defined"),
     "single_step": Flag(None, "adds a trial with an interrupt after each instruction", free=False),
     "earlier_call": Keys(None, "the keys of a call that is made first, for what it leaves in static data", free=False),
@@ -228,8 +235,9 @@ class Case:
 
     def prepare(self, api: Api, room: float = math.inf) -> Call:
         """The call, with new data and scales until its output proves something. The shapes never change."""
+        ranges = self["seeded_input"], self["seeded_others"]
         for attempt in range(DATA_ATTEMPTS):
-            data = Data(self["seed"], attempt, self.tensors, room, self["data_pattern"], self["special_values"])
+            data = Data(self["seed"], attempt, self.tensors, room, self["data_pattern"], self["special_values"], ranges)
             call = self.kernel.operator.prepare(self, data, api)
             if call.informative or self.tensors:
                 break

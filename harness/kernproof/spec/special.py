@@ -19,6 +19,8 @@ SPECIAL_VALUES = {
     "sparse": ("sparse", "sparse"),
     "repeats": ("repeats", "repeats"),
     "spikes": ("spikes", "spikes"),
+    "near-repeats": ("near repeats", "near repeats"),
+    "near-zeros": ("near zeros", "near zeros"),
 }
 # A kernel that skips zeros looks at a word, a vector or a block at a time, wherever that starts.
 _RUN_LENGTHS = np.array((1, 2, 3, 4, 5, 8, 8, 9, 16, 17, 32, 35, 64, 70))
@@ -56,6 +58,15 @@ def _spiked(noise: Noise, rows: Array, low: float, high: float, zero: float) -> 
     return np.asarray(spiked)
 
 
+def _but_for_an_end(rows: Array, others: Array) -> Array:
+    """Two rows in three are as in `others`, but for their last element, or more seldom their first."""
+    turn, result = np.arange(len(rows)), rows.copy()
+    chosen = turn[(turn % 3 != 0) | (len(rows) == 1)]
+    result[chosen], end = others[chosen], np.where(chosen % 6 == 5, 0, -1)
+    result[chosen, end] = rows[chosen, end]
+    return result
+
+
 def structured(kind: str, noise: Noise, values: Array, low: float, high: float, zero: float) -> Array:
     """Gives random `values` this kind of structure. They stay within `low` and `high`, and `zero` means 0."""
     rows = values.reshape(-1, values.shape[-1] if values.ndim else 1)
@@ -64,6 +75,9 @@ def structured(kind: str, noise: Noise, values: Array, low: float, high: float, 
         return _repeated(noise, rows).reshape(values.shape)
     if kind == "spikes":
         return _spiked(noise, rows, low, high, zero).reshape(values.shape)
+    if kind in ("near repeats", "near zeros"):
+        others = rows[np.arange(len(rows)) // 3 * 3] if kind == "near repeats" else np.full_like(rows, zero)
+        return _but_for_an_end(rows, others).reshape(values.shape)
     if kind == "two in four":
         # Each number has a bit for each of four neighbours.
         fours = np.array((3, 5, 6, 9, 10, 12))[noise("fours", rows.size) % 6].reshape(rows.shape)

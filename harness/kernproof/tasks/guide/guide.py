@@ -10,14 +10,12 @@ from kernproof.engine.setup import Setup
 from kernproof.spec.operator import Case, Kernel
 from kernproof.tasks.guide.searches import SHORT_BUDGET, Group, Searches, Task
 
-# The most runs of a search of code that is not as in the baseline.
-_LONG_BUDGET = 3400
-# The long searches of one command share this many runs, but each gets some.
+# The searches of code that is not as in the baseline share this many runs, but each gets some.
 _SHARED_BUDGET, _LEAST_LONG_BUDGET = 6000, 400
 # Past so many runs of one search, fuzzing does better with its quicker random cases.
 _FUZZING_BUDGET = 10_000
 # Of edited code, one case is single-stepped for so many runs of the search, since it costs as much as a hundred.
-_RUNS_PER_STEPPED_CASE = 200
+_RUNS_PER_STEPPED_CASE = 350
 
 
 class _BaselineSearches(Searches):
@@ -69,14 +67,14 @@ class Guide(Searches):
             return min(self._fuzzed_runs(len(self.tasks(self.plan.kernels))), _FUZZING_BUDGET)
         if task not in self._edited:
             return SHORT_BUDGET
-        return min(_LONG_BUDGET, max(_LEAST_LONG_BUDGET, _SHARED_BUDGET // len(self._edited)))
+        return max(_LEAST_LONG_BUDGET, _SHARED_BUDGET // len(self._edited))
 
     def _stepped_cases(self, task: Task) -> int:
         """A whole library with no baseline gets none, since nothing says which of its code is new."""
         if task not in self._edited or not self.plan.settings.guide:
             return 0
         is_new = bool(self.changed) or not isinstance(task[1].library, str)
-        return max(2 * is_new, min(_LONG_BUDGET, _SHARED_BUDGET // len(self._edited)) // _RUNS_PER_STEPPED_CASE)
+        return max(2 * is_new, _SHARED_BUDGET // len(self._edited) // _RUNS_PER_STEPPED_CASE)
 
     def _judges(self, task: Task) -> list[tuple[Setup, Setup | None]]:
         """Fuzzing wants every failure, and a board is too slow to be asked in the middle of a search."""

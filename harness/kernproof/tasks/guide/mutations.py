@@ -8,7 +8,7 @@ from typing import Any
 from kernproof.errors import DomainError, KernproofError
 from kernproof.spec.draws import Draw
 from kernproof.spec.generate import LENGTHS
-from kernproof.spec.operator import COMMON_PARAMETERS, MAX_MISALIGN, MAX_SEED, Case, Params
+from kernproof.spec.operator import COMMON_PARAMETERS, DATA_KEYS, MAX_MISALIGN, MAX_SEED, Case, Params
 from kernproof.spec.parameters import Choice, Flag, Integer, Integers, Padding, Real
 from kernproof.tasks.guide.changes import Constants
 
@@ -24,6 +24,10 @@ _MOST_AXES = 8
 _LONG = (19, 37, 70, 150, 300, 600, 1100)
 # A pair of signed numbers is a range, such as a clamp. These lie around zero and on either side of it.
 _RANGES = ((-5, 5), (40, 120), (-120, -40), (0, 127), (-128, 0), None)
+_INPUT_ENDS = "seeded_input"
+# A short cut for data often asks that it fit in a few bits, with or without a sign.
+_FEW_BITS = ((-2, 1), (-8, 7), (0, 1), (0, 0), (0, 15), (-1, 1), (-64, 63), (0, 127), (-128, -1), (-4, 3), (-32, 31))
+_PAIR_LENGTH = 101
 _EXTREMES = ("greatest", "least", "opposed")
 
 
@@ -41,7 +45,7 @@ def _with(params: Params, edit: Edit) -> Params:
     return params
 
 
-def _axis(case: Case, place: Place) -> str | None:
+def axis_of(case: Case, place: Place) -> str | None:
     parameter = case.kernel.operator.parameters.get(place[0])
     return (
         parameter.axes[place[1]]
@@ -67,10 +71,10 @@ def _mends(case: Case, edit: Edit, key: str) -> Iterator[Edit]:
             yield {blamed: case[key] // old * new}
         yield {blamed: None}
     # So an image grows with its window.
-    growth = {_axis(case, place): -(-new // old) for place, old, new in sizes if new > old and _axis(case, place)}
+    growth = {axis_of(case, place): -(-new // old) for place, old, new in sizes if new > old and axis_of(case, place)}
     for other, values in case.params.items() if growth else ():
         places: list[Place] = [(other, at) for at in range(len(values) if isinstance(values, tuple) else 0)]
-        grown = {at: value_at(case.params, at) * growth[axis] for at in places if (axis := _axis(case, at)) in growth}
+        grown = {at: value_at(case.params, at) * growth[axis] for at in places if (axis := axis_of(case, at)) in growth}
         if grown and grown.keys().isdisjoint(edit):
             yield grown
 
@@ -110,8 +114,7 @@ class Mutator:
         kernel = suite[0].kernel
         self._draw, self._constants, operator = draw, constants.sizes, kernel.operator
         self._reals = constants.reals or [1.0]
-        # An operator with no typical case may not expect special data.
-        of_data = {key: item for key, item in COMMON_PARAMETERS.items() if isinstance(item, Choice)}
+        of_data = {key: COMMON_PARAMETERS[key] for key in DATA_KEYS}
         every = {**operator.parameters, **(of_data if operator.typical is not None else {})}
         self.parameters = {key: item for key, item in every.items() if item.free and key not in kernel.fixed}
         # An option that none of the operator's own cases takes may be meant for case files alone.
@@ -138,13 +141,15 @@ class Mutator:
     def unspelt(self, case: Case) -> list[Place]:
         """The keys that take a number, which this case leaves to its seed or gives as a word."""
         numeric = (key for key, item in self.parameters.items() if isinstance(item, Integer | Padding))
-        return [(key, None) for key in numeric if case[key] is None or isinstance(case[key], str)]
+        return [(key, None) for key in numeric if key not in DATA_KEYS and isinstance(case[key], str | None)]
 
     def _options(self, key: str, value: Any) -> Sequence[Any]:
         """The values of a key that are worth trying whatever the code does."""
         parameter = self.parameters[key]
         if isinstance(parameter, Choice):
             return self._choices[key]
+        if key in DATA_KEYS:
+            return [*_FEW_BITS, *(ends for k in self._constants for ends in ((-k, k), (0, k), (k, 32767))), None]
         if isinstance(parameter, Flag):
             return True, False
         if isinstance(parameter, Padding):
@@ -161,6 +166,11 @@ class Mutator:
         # An operator's own kind of key may take a range of floats. If not, these are refused.
         ends = ((-1, 1), (0, 1), (-1, 0), (1, 8), (0.25, 1), (-1, 8))
         return [(low * real, high * real) for real in self._reals for low, high in ends]
+
+    def _alone(self, key: str, value: Any) -> Edit:
+        """One kind of data would hide another, so it takes the place of any that the case has."""
+        cleared: Edit = {(other, None): None for other in DATA_KEYS if key in DATA_KEYS}
+        return {**cleared, (key, None): value}
 
     def _tied(self, sizes: Mapping[Place, int]) -> list[list[Place]]:
         """Sets of sizes that may have to stay equal, such as a window and the image that it covers."""
@@ -208,7 +218,9 @@ class Mutator:
         yield from self._reshapes(case)
         for key in self.parameters:
             for option in self._options(key, case[key]):
-                yield {(key, None): option}
+                yield self._alone(key, option)
+        for ends in _FEW_BITS if _INPUT_ENDS in self.parameters else ():
+            yield {**self._alone(_INPUT_ENDS, ends), ("seeded_others", None): ends}
 
     def extremes(self, case: Case) -> Iterator[Edit]:
         """Each makes some sizes large, with data that takes sums as far as they go."""
@@ -219,6 +231,14 @@ class Mutator:
                 # A multiple of the size keeps whatever divided it.
                 value = sizes[places[0]]
                 yield {**dict.fromkeys(places, value * -(-length // value)), PATTERN: next(patterns)}
+
+    def pairs(self, case: Case) -> Iterator[Edit]:
+        """Each makes two sizes large at once, just short of a constant or at an odd length. Neighbours come first."""
+        sizes = self.sizes(case)
+        pairs = dict.fromkeys([*itertools.pairwise(sizes), *itertools.combinations(sizes, 2)])
+        limits = [constant - 1 for constant in self._constants if _PAIR_LENGTH / 4 < constant < 3 * _PAIR_LENGTH]
+        for length, pair in itertools.product([*limits[:1], _PAIR_LENGTH], pairs):
+            yield {place: sizes[place] * max(length // sizes[place], 1) for place in pair}
 
     def past_16_bits(self, case: Case) -> Iterator[Edit]:
         """Each lengthens one axis of a list of sizes, until a 16-bit index cannot count their product."""
@@ -276,6 +296,8 @@ class Mutator:
             pattern = draw.choice((*_EXTREMES, "ends", "ends", None, None, None, *self._choices[PATTERN[0]]))
             special = None if pattern and draw.chance(0.8) else draw.choice(self._choices[SPECIAL[0]])
             return {PATTERN: pattern, SPECIAL: special}
+        if PATTERN[0] in keys and draw.chance(0.2):
+            return self._alone(key := draw.choice(DATA_KEYS), draw.choice(self._options(key, None)))
         if not keys:
             return {}
         key = draw.choice(keys)

@@ -39,11 +39,11 @@ _ATTEMPTS, _GUESSES = 6, 10
 # With nothing left to solve, the search ends once so many rounds have found no new block or outcome.
 _IDLE_ROUNDS = 3
 # Each kind of planned case has its own queue.
-_CLIMBING, _SOLVING, _TAILS, _CONSTANTS, _EXTREMES, _FAR, _ELSEWHERE, _WALKING = range(8)
+_CLIMBING, _SOLVING, _TAILS, _CONSTANTS, _EXTREMES, _PAIRS, _FAR, _ELSEWHERE, _WALKING = range(9)
 # How many cases each queue gives in its turn.
-_TURNS = (_CLIMBING, _CLIMBING, _TAILS, _SOLVING, _TAILS, _CONSTANTS, _SOLVING, _TAILS, _EXTREMES, _FAR)
+_TURNS = (_CLIMBING, _CLIMBING, _TAILS, _SOLVING, _TAILS, _CONSTANTS, _SOLVING, _TAILS, _EXTREMES, _PAIRS, _FAR)
 # A queue of large cases waits while it has had more than this share of what was spent.
-_SHARES = {_CONSTANTS: 0.2, _EXTREMES: 0.25, _FAR: 0.15}
+_SHARES = {_CONSTANTS: 0.12, _EXTREMES: 0.2, _PAIRS: 0.15, _FAR: 0.12}
 
 
 class _Change(NamedTuple):
@@ -63,6 +63,13 @@ class _Trial(NamedTuple):
     guess: int = 0
 
 
+def _most_work(change: _Change) -> int:
+    """A guess at a comparison is seldom right if its case is far larger than the operands."""
+    if change.goal and (seen := change.parent.reached.comparisons.get(change.goal[0])):
+        return min(max(_MOST_RANDOM_WORK, 64 * abs(seen[1]), 64 * abs(seen[2])), _MOST_WORK)
+    return _MOST_RANDOM_WORK if change.queue == _WALKING else _MOST_WORK
+
+
 def _some(trials: Iterable[_Trial], most: int) -> list[_Trial]:
     """Takes the first few. Large ones end a round early, so that it cannot go far past the budget."""
     taken, guess = [], 0
@@ -74,7 +81,7 @@ def _some(trials: Iterable[_Trial], most: int) -> list[_Trial]:
 
 
 class Search:
-    def __init__(self, suite: Sequence[Case], corpus: Corpus, constants: Constants, seed: int) -> None:
+    def __init__(self, suite: Sequence[Case], corpus: Corpus, constants: Constants, seed: str) -> None:
         """`constants` are those in the code that matters."""
         self._corpus, self._changed, self._constants = corpus, corpus.changed, constants.sizes
         draw = Draw(f"guide/{suite[0].kernel.name}/{seed}")
@@ -163,9 +170,9 @@ class Search:
     def _go_back_in(self, entry: Entry, change: _Change) -> None:
         """Some conditions are met only by two changes at once, such as a large output with no padding."""
         _, parent, edit, goal = change
-        if goal and goal[0] not in entry.reached.comparisons and self._corpus.is_in_the_way(goal[0]):
+        if goal and goal[0] in self._changed - entry.reached.comparisons.keys():
             edits = ({**edit, **amend} for amend in self._solver.amends(entry, parent, edit))
-            self._plan(_CLIMBING, parent, edits, goal, _GUESSES)
+            self._plan(self._queue(goal[0]), parent, edits, goal, _GUESSES)
 
     def _go_on_inside(self, entry: Entry) -> None:
         """The faults of a rare path are in its tails, at its constants, and in its largest sums."""
@@ -174,6 +181,7 @@ class Search:
         self._once(_TAILS, entry, self._mutator.neighbours)
         self._once(_EXTREMES, entry, self._mutator.extremes)
         if self._changed:
+            self._once(_PAIRS, entry, self._mutator.pairs)
             self._once(_FAR, entry, self._mutator.past_16_bits)
         # A condition may have been computed earlier, so each one is turned, whatever other cases made of it.
         for site, (outcomes, _, _) in entry.reached.comparisons.items():
@@ -207,14 +215,19 @@ class Search:
                 for outcome in missing:
                     self._solve(closest if self._attempts[site, outcome] % 2 else cheapest, site, outcome)
 
-    def _trials(self, changes: Iterable[_Change], most_work: int) -> Iterator[_Trial]:
+    def _trials(self, changes: Iterable[_Change]) -> Iterator[_Trial]:
         for change in changes:
             parent = change.parent
             if (case := edited(parent.case, change.edit)) and (key := repr(case.params)) not in self._tried:
                 self._tried.add(key)
                 new, old = (math.prod(self._mutator.sizes(item).values()) for item in (case, parent.case))
-                if (guess := parent.reached.work * new // old) <= _MOST_CALLBACKS:
-                    yield _Trial(case, most_work, change, guess)
+                guess = parent.reached.work * new // old
+                # A large case that leaves the path would spend the budget in code that nobody has edited.
+                is_wasted = (
+                    guess > 2 * _WORK_OF_A_RUN and not change.goal and self._walk.would_leave(parent.case, change.edit)
+                )
+                if guess <= _MOST_CALLBACKS and not is_wasted:
+                    yield _Trial(case, _most_work(change), change, guess)
 
     def _is_overtaken(self, change: _Change) -> bool:
         """Whether another case has met its goal, or has got much further along its parent's way."""
@@ -233,15 +246,15 @@ class Search:
     def _next_round(self, size: int, budget: int) -> list[_Trial]:
         room = min(size, max(budget, 0))
         # A chain of conditions takes a round for each, and nothing else is tried while one is being climbed.
-        if size < ROUND and (urgent := _some(self._trials(self._due(_CLIMBING), _MOST_WORK), room)):
+        if size < ROUND and (urgent := _some(self._trials(self._due(_CLIMBING)), room)):
             return urgent
         trials: list[_Trial] = []
         if self._changed or not self._unrun:
             planned = itertools.chain(self._due(*_TURNS), self._due(_ELSEWHERE))
-            trials += _some(self._trials(planned, _MOST_WORK), room * 3 // 5)
+            trials += _some(self._trials(planned), room * 3 // 5)
             steps = (_Change(_WALKING, *step) for step in itertools.islice(self._walk.steps(), 10 * room))
             walked = (room * 4 // 5 if self._unrun else room) - len(trials)
-            trials += _some(self._trials(steps, _MOST_RANDOM_WORK), walked)
+            trials += _some(self._trials(steps), walked)
         count = max(size - len(trials), 1) if self._changed and room else len(self._unrun)
         self._unrun, taken = self._unrun[:-count], self._unrun[-count:]
         trials += (_Trial(case, _MOST_SUITE_WORK) for case in taken)

@@ -34,7 +34,7 @@ from kernproof.tasks.guide.search import ROUND, Search
 # The runs of a search of code that is as in the baseline.
 SHORT_BUDGET = 128
 # Besides the cases that reach new blocks, a search keeps one for so many runs of its budget, at most.
-_RUNS_PER_KEPT_CASE = 24
+_RUNS_PER_KEPT_CASE = 40
 _KIND = "searches"
 
 
@@ -199,7 +199,9 @@ class Searches(ABC):
         suite += [case for case in self.extra_cases if case.kernel is kernel]
         changed = self._changed_sites(task)
         corpus = Corpus([site for _, site in group.copy.sites(kernel)], changed)
-        search = Search(suite, corpus, self._constants(task, bool(changed)), self.plan.settings.seed)
+        # Most edits are in code that all paths share, so each path makes other choices.
+        seed = f"{self.plan.settings.seed}/{group.copy.builder.build.path}"
+        search = Search(suite, corpus, self._constants(task, bool(changed)), seed)
 
         def run_cases(cases: Sequence[tuple[Case, int | None]]) -> list[Reached | None]:
             hands = 1 + (budget > SHORT_BUDGET and len(cases) > ROUND // 4)

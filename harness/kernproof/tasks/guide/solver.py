@@ -9,7 +9,7 @@ from kernproof.build.tracing import EQUAL, GREATER, LESS
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case
 from kernproof.tasks.guide.corpus import Entry
-from kernproof.tasks.guide.mutations import Edit, Mutator, Place, factorised
+from kernproof.tasks.guide.mutations import Edit, Mutator, Place, axis_of, factorised
 
 # How far the left operand must lie above the right one for each outcome.
 _GAPS = {EQUAL: 0, LESS: -1, GREATER: 1}
@@ -67,11 +67,12 @@ class Solver:
     def amends(self, entry: Entry, parent: Entry, edit: Edit) -> Iterator[Edit]:
         """The edit has undone a condition that the parent met. These changes to its case try to meet that again."""
         before, after = parent.reached.comparisons, entry.reached.comparisons
+        axes = {axis_of(parent.case, place) for place in edit} - {None}
         for site in (site for site in after if site in before and not before[site][0] & after[site][0]):
             ways = self.guesses(entry, site, before[site][0]) if before[site][0] in _GAPS else ()
             yield from (guess for way in ways for guess in itertools.islice(way, 2))
             for place, size in self._mutator.sizes(entry.case).items():
-                if place in self.movers.get(site, ()) and place not in edit:
+                if place not in edit and (place in self.movers.get(site, ()) or axis_of(entry.case, place) in axes):
                     yield from ({place: new} for new in (4 * size, 1))
 
     def guesses(self, entry: Entry, site: int, outcome: int) -> list[Iterator[Edit]]:

@@ -61,6 +61,12 @@ class Walk:
                 self._made[move] += 1
                 self._stayed[move] += stays
 
+    def would_leave(self, case: Case, edit: Edit) -> bool:
+        """Whether it changes a size that has seldom stayed on the path. Such sizes may still do so all together."""
+        moves = [move for move in _moves(case, edit) if move[0] in self._mutator.sizes(case)]
+        pinned = [move for move in moves if self._made[move] > max(1, 4 * self._stayed[move])]
+        return bool(pinned) and (len(moves) == 1 or len(pinned) < len(moves))
+
     def _is_promising(self, case: Case, edit: Edit) -> bool:
         # Several sizes that change together may stay on a path that each alone would leave.
         chances = [(1 + self._stayed[move]) / (1 + self._made[move]) for move in _moves(case, edit)]
@@ -112,10 +118,11 @@ class Walk:
         return {**self._mutator.other_data(is_needed=not edit), **edit}
 
     def steps(self) -> Iterator[tuple[Entry, Edit]]:
-        """The fewer cases have reached a block, the more start from it."""
+        """The fewer cases have reached a block, and the further they got, the more start from it."""
         hits = self._corpus.hits
         sites = sorted(self._pools, key=hits.__getitem__)
-        weights = list(itertools.accumulate(1 / (hits[site] + _POOL) ** 2 for site in sites))
+        depths = {site: len(self._blocks(self._pools[site][0])) for site in sites}
+        weights = list(itertools.accumulate((depths[site] / (hits[site] + 4 * _POOL)) ** 2 for site in sites))
         while sites:
             share = weights[-1] * self._draw.integer(0, 999) / 1000
             pool = self._pools[next(site for site, weight in zip(sites, weights, strict=True) if weight > share)]
