@@ -5,16 +5,12 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from kernproof.errors import DomainError, KernproofError
 from kernproof.spec.draws import Draw
 from kernproof.spec.generate import LENGTHS
-from kernproof.spec.operator import COMMON_PARAMETERS, DATA_KEYS, MAX_MISALIGN, MAX_SEED, Case, Params
+from kernproof.spec.operator import COMMON_PARAMETERS, DATA_KEYS, MAX_MISALIGN, MAX_SEED, Case
 from kernproof.spec.parameters import Choice, Flag, Integer, Integers, Padding, Real
 from kernproof.tasks.guide.changes import Constants
-
-# A key, and a position in its list, or None for its whole value.
-Place = tuple[str, int | None]
-Edit = Mapping[Place, Any]
+from kernproof.tasks.guide.edits import Edit, Place, axis_of, edited, factorised
 
 PATTERN: Place = ("data_pattern", None)
 SPECIAL: Place = ("special_values", None)
@@ -28,81 +24,10 @@ _INPUT_ENDS = "seeded_input"
 # A short cut for data often asks that it fit in a few bits, with or without a sign.
 _FEW_BITS = ((-2, 1), (-8, 7), (0, 1), (0, 0), (0, 15), (-1, 1), (-64, 63), (0, 127), (-128, -1), (-4, 3), (-32, 31))
 _PAIR_LENGTH = 101
+_STRETCHES = (16, 3, 40)
+# A list of small numbers with one for each channel is taken to hold shifts.
+_USUAL_SHIFT, _MOST_SPREAD = -8, 64
 _EXTREMES = ("greatest", "least", "opposed")
-
-
-def value_at(params: Params, place: Place) -> Any:
-    return params[place[0]] if place[1] is None else params[place[0]][place[1]]
-
-
-def _with(params: Params, edit: Edit) -> Params:
-    params = dict(params)
-    for (key, position), value in edit.items():
-        if position is None:
-            params[key] = value
-        elif isinstance(values := params[key], tuple) and position < len(values):
-            params[key] = (*values[:position], value, *values[position + 1 :])
-    return params
-
-
-def axis_of(case: Case, place: Place) -> str | None:
-    parameter = case.kernel.operator.parameters.get(place[0])
-    return (
-        parameter.axes[place[1]]
-        if isinstance(parameter, Integers) and parameter.axes and place[1] is not None
-        else None
-    )
-
-
-def old_and_new(case: Case, edit: Edit) -> Iterator[tuple[Place, int, int]]:
-    """Each positive whole number that the edit changes into another."""
-    for place, new in edit.items():
-        old = value_at(case.params, place) if isinstance(case[place[0]], int | tuple) else None
-        if type(old) is int and type(new) is int and old > 0:
-            yield place, old, new
-
-
-def _mends(case: Case, edit: Edit, key: str) -> Iterator[Edit]:
-    """Ways to keep other values in step with an edit that the operator has refused, blaming `key`."""
-    sizes, blamed = list(old_and_new(case, edit)), (key, None)
-    if all(key != place[0] for place in edit):
-        # So the output channels of a depthwise layer follow those of its input.
-        for _, old, new in sizes if type(case[key]) is int else ():
-            yield {blamed: case[key] // old * new}
-        yield {blamed: None}
-    # So an image grows with its window.
-    growth = {axis_of(case, place): -(-new // old) for place, old, new in sizes if new > old and axis_of(case, place)}
-    for other, values in case.params.items() if growth else ():
-        places: list[Place] = [(other, at) for at in range(len(values) if isinstance(values, tuple) else 0)]
-        grown = {at: value_at(case.params, at) * growth[axis] for at in places if (axis := axis_of(case, at)) in growth}
-        if grown and grown.keys().isdisjoint(edit):
-            yield grown
-
-
-def edited(case: Case, edit: Edit) -> Case | None:
-    """The case with these values, and another key changed if they need that. None if it is not legal even so."""
-    tries, params = [edit], case.params
-    for attempt in tries:
-        try:
-            return case.kernel.case(_with(params, attempt))
-        except DomainError as error:
-            if attempt is edit and error.key in params:
-                tries += [{**edit, **mend} for mend in _mends(case, edit, error.key)]
-        # A user's `check` may not expect all that the parameters allow.
-        except (KernproofError, ArithmeticError, LookupError, TypeError, ValueError):
-            continue
-    return None
-
-
-def factorised(places: Sequence[Place], product: int, draw: Draw) -> Edit:
-    """Values for the places that multiply to `product`."""
-    edit = {}
-    for place in places[1:]:
-        divisors = [n for n in range(1, math.isqrt(product) + 1) if product % n == 0]
-        divisor = draw.choice(divisors[len(divisors) > 1 :])
-        edit[place] = product // divisor if divisor > 1 and draw.chance(0.3) else divisor
-        product //= edit[place]
-    return {places[0]: product, **edit}
 
 
 def around(constant: int) -> tuple[int, ...]:
@@ -232,6 +157,28 @@ class Mutator:
                 value = sizes[places[0]]
                 yield {**dict.fromkeys(places, value * -(-length // value)), PATTERN: next(patterns)}
 
+    def _along_one_axis(self, case: Case) -> list[tuple[Place, Place]]:
+        """Such as an image's width and the stride over it."""
+        pairs = itertools.combinations(self.sizes(case), 2)
+        return [
+            (one, other) for one, other in pairs if axis_of(case, one) and axis_of(case, one) == axis_of(case, other)
+        ]
+
+    def stretches(self, case: Case) -> Iterator[Edit]:
+        """Each multiplies two sizes on one axis, which takes positions far and may leave the output as it is."""
+        sizes = self.sizes(case)
+        for factor, pair in itertools.product(_STRETCHES, self._along_one_axis(case)):
+            yield {place: sizes[place] * factor for place in pair}
+
+    def _spreads(self, case: Case, constant: int) -> Iterator[Edit]:
+        """Each gives all channels one small value, such as a shift, but for one that lies about the constant below."""
+        for key, item in self.parameters.items():
+            if isinstance(item, Integers) and not item.axes and item.low < -constant and item.high < _MOST_SPREAD:
+                for gap, count in itertools.product(around(constant), dict.fromkeys(self.sizes(case).values())):
+                    values = [max(_USUAL_SHIFT, item.low + gap)] * count
+                    values[self._draw.integer(0, count - 1)] -= gap
+                    yield {(key, None): tuple(values)}
+
     def pairs(self, case: Case) -> Iterator[Edit]:
         """Each makes two sizes large at once, just short of a constant or at an odd length. Neighbours come first."""
         sizes = self.sizes(case)
@@ -255,6 +202,7 @@ class Mutator:
         groups = [run for run in runs if run[0][0] == run[-1][0]]
         # A window's terms are the product of one list and one other size.
         lists = [[place for place in places if place[0] == key] for key in self._sizes if isinstance(case[key], tuple)]
+        yield from self._spreads(case, constant)
         for target in around(constant):
             yield from (factorised(group, target, self._draw) for group in groups)
             for group, place in itertools.product(sorted(lists), places):
@@ -290,6 +238,9 @@ class Mutator:
             if constants and draw.chance(0.15):
                 group = list(dict.fromkeys([*places, *(draw.choice(list(sizes)) for _ in range(draw.integer(1, 2)))]))
                 return factorised(group, max(1, draw.choice(around(draw.choice(constants)))), draw)
+            if (pairs := self._along_one_axis(case)) and draw.chance(0.15):
+                factor = draw.choice((2, 4, *_STRETCHES))
+                return {place: sizes[place] * factor for place in draw.choice(pairs)}
             places = draw.choice(tied) if tied and draw.chance(0.25) else places
             return dict.fromkeys(places, self._random_size(sizes[places[0]]))
         if PATTERN[0] in keys and draw.chance(0.35):

@@ -17,7 +17,8 @@ from kernproof.spec.operator import Case
 from kernproof.tasks.guide.changes import Constants
 from kernproof.tasks.guide.copy import Reached
 from kernproof.tasks.guide.corpus import Corpus, Entry, Feature, rank
-from kernproof.tasks.guide.mutations import Edit, Mutator, Place, edited, value_at
+from kernproof.tasks.guide.edits import Edit, Place, edited, value_at
+from kernproof.tasks.guide.mutations import Mutator
 from kernproof.tasks.guide.solver import Solver, secant
 from kernproof.tasks.guide.walk import Walk
 
@@ -181,7 +182,7 @@ class Search:
         self._once(_TAILS, entry, self._mutator.neighbours)
         self._once(_EXTREMES, entry, self._mutator.extremes)
         if self._changed:
-            self._once(_PAIRS, entry, self._mutator.pairs)
+            self._once(_PAIRS, entry, lambda case: [*self._mutator.stretches(case), *self._mutator.pairs(case)])
             self._once(_FAR, entry, self._mutator.past_16_bits)
         # A condition may have been computed earlier, so each one is turned, whatever other cases made of it.
         for site, (outcomes, _, _) in entry.reached.comparisons.items():

@@ -9,7 +9,8 @@ from kernproof.build.tracing import EQUAL, GREATER, LESS
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case
 from kernproof.tasks.guide.corpus import Entry
-from kernproof.tasks.guide.mutations import Edit, Mutator, Place, axis_of, factorised
+from kernproof.tasks.guide.edits import Edit, Place, axis_of, factorised
+from kernproof.tasks.guide.mutations import Mutator
 
 # How far the left operand must lie above the right one for each outcome.
 _GAPS = {EQUAL: 0, LESS: -1, GREATER: 1}

@@ -11,7 +11,8 @@ from kernproof.build.tracing import EQUAL, GREATER, LESS, OUTCOMES
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case
 from kernproof.tasks.guide.corpus import Corpus, Entry, rank
-from kernproof.tasks.guide.mutations import Edit, Mutator, Place, edited, old_and_new, value_at
+from kernproof.tasks.guide.edits import Edit, Place, axis_of, edited, old_and_new, value_at
+from kernproof.tasks.guide.mutations import Mutator
 from kernproof.tasks.guide.solver import Solver
 
 # How many cases are kept for each block.
@@ -62,10 +63,11 @@ class Walk:
                 self._stayed[move] += stays
 
     def would_leave(self, case: Case, edit: Edit) -> bool:
-        """Whether it changes a size that has seldom stayed on the path. Such sizes may still do so all together."""
+        """Whether it changes a size that has seldom stayed on the path, and none on that axis to make up for it."""
         moves = [move for move in _moves(case, edit) if move[0] in self._mutator.sizes(case)]
-        pinned = [move for move in moves if self._made[move] > max(1, 4 * self._stayed[move])]
-        return bool(pinned) and (len(moves) == 1 or len(pinned) < len(moves))
+        axes = Counter(axis_of(case, place) for place, _ in moves)
+        alone = (move for move in moves if axes[axis_of(case, move[0])] == 1)
+        return any(self._made[move] > max(1, 4 * self._stayed[move]) for move in alone)
 
     def _is_promising(self, case: Case, edit: Edit) -> bool:
         # Several sizes that change together may stay on a path that each alone would leave.
