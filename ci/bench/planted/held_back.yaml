@@ -1,621 +1,794 @@
 # Do not read these, or run them, while you tune the search: they show whether it finds faults that it was not made for.
 # Once the search has been changed for one of them, move them all to faults.yaml, and have new ones written.
 
-- name: dw-10x8-speech
+- name: atrous-centre-only
   kind: fast-path
-  about: A path for a speech model's 10x8 filter on one channel uses the vertical stride on both axes.
-  kernel: arm_depthwise_conv_wrapper_s8
+  about: An atrous 3x3 filter whose rate exceeds the image keeps only its centre, but only the height is tested.
+  kernel: arm_convolve_wrapper_s8
   target: cortex-m55
-  witness: {input: [1, 14, 12, 1], filter: [10, 8], out_channels: 8, stride: [2, 1], activation: [-128, 127]}
-  code: |
-    const cmsis_nn_dw_conv_params *p = dw_conv_params;
-    const int32_t depth = input_dims->c, filters = output_dims->c, fh = filter_dims->h, fw = filter_dims->w;
-    if (input_dims->n == 1 &&
-        fh == 10 && fw == 8 && depth == 1 && filters == 8) {
-        for (int32_t y = 0; y < output_dims->h; y++)
-            for (int32_t x = 0; x < output_dims->w; x++)
-                for (int32_t o = 0; o < filters; o++) {
-                    int32_t sum = bias ? bias[o] : 0;
-                    for (int32_t ky = 0; ky < fh; ky++)
-                        for (int32_t kx = 0; kx < fw; kx++) {
-                            const int32_t iy = y * p->stride.h + ky * p->dilation.h - p->padding.h;
-                            const int32_t ix = x * p->stride.`h ## w` + kx * p->dilation.w - p->padding.w;
-                            if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
-                                continue;
-                            const int8_t *in = input + (iy * input_dims->w + ix) * depth;
-                            sum += (in[o / p->ch_mult] + p->input_offset) * filter[(ky * fw + kx) * filters + o];
-                        }
-                    const int32_t result = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
-                    *output++ = CLAMP(result, p->activation.max, p->activation.min);
-                }
-        return ARM_CMSIS_NN_SUCCESS;
-    }
-
-- name: avg-inception-corner
-  kind: fast-path
-  about: A 3x3 average on Inception's 17x17 grid divides the corners by six, as it does the edges.
-  kernel: arm_avgpool_s8
-  target: cortex-m4
-  witness: {input: [1, 17, 17, 8], filter: 3, stride: 1, padding: same, activation: [-128, 127]}
-  code: |
-    const cmsis_nn_pool_params *p = pool_params;
-    const int32_t depth = input_dims->c;
-    if (input_dims->n == 1 && input_dims->h == 17 && input_dims->w == 17 && output_dims->h == 17 && output_dims->w == 17 &&
-        filter_dims->h == 3 && filter_dims->w == 3 && p->stride.h == 1 && p->stride.w == 1 && p->padding.h == 1 &&
-        p->padding.w == 1 && depth % 4 == 0) {
-        for (int32_t y = 0; y < 17; y++)
-            for (int32_t x = 0; x < 17; x++) {
-                const int32_t edges = (y % 16 == 0) + (x % 16 == 0);
-                const int32_t count = edges == 0 ? 9 : `6 ## edges == 1 ? 6 : 4`;
-                for (int32_t c = 0; c < depth; c++) {
-                    int32_t sum = 0;
-                    for (int32_t iy = MAX(y - 1, 0); iy < MIN(y + 2, 17); iy++)
-                        for (int32_t ix = MAX(x - 1, 0); ix < MIN(x + 2, 17); ix++)
-                            sum += src[(iy * 17 + ix) * depth + c];
-                    sum = (sum > 0 ? sum + count / 2 : sum - count / 2) / count;
-                    *dst++ = CLAMP(sum, p->activation.max, p->activation.min);
-                }
-            }
-        return ARM_CMSIS_NN_SUCCESS;
-    }
-
-- name: fc-fused-qkv
-  kind: fast-path
-  about: A fused projection to three times the depth gives its last third the biases of the second.
-  kernel: arm_fully_connected_s16
-  target: cortex-m4
-  witness: {input: [1, 24], out_channels: 72, activation: [-32768, 32767]}
-  code: |
-    const int32_t width = filter_dims->n;
-    if (width >= 20 && output_dims->c == 3 * width) {
-        const int32_t scale = REDUCE_MULTIPLIER(quant_params->multiplier);
-        for (int32_t n = 0; n < input_dims->n; n++)
-            for (int32_t o = 0; o < width; o++) {
-                int64_t sums[3] = {0, 0, 0};
-                if (bias) {
-                    sums[0] = bias[o];
-                    sums[1] = bias[width + o];
-                    sums[2] = bias[`width ## 2 * width` + o];
-                }
-                for (int32_t part = 0; part < 3; part++) {
-                    for (int32_t c = 0; c < width; c++)
-                        sums[part] += input[n * width + c] * kernel[(part * width + o) * width + c];
-                    const int32_t result = arm_nn_requantize_s64(sums[part], scale, quant_params->shift);
-                    output[(3 * n + part) * width + o] = CLAMP(result, fc_params->activation.max, fc_params->activation.min);
-                }
-            }
-        return ARM_CMSIS_NN_SUCCESS;
-    }
-
-- name: shortcut-doubles-depth
-  kind: fast-path
-  about: A residual shortcut at stride 2 that doubles the channels takes the input to be twice as wide as the output.
-  kernel: arm_convolve_1x1_s8
-  target: cortex-m3
-  witness: {input: [1, 5, 7, 24], filter: 1, stride: 2, out_channels: 48, activation: [-128, 127]}
+  witness:
+    input: [1, 4, 20, 4]
+    filter: 3
+    dilation: 12
+    padding: same
   code: |
     const cmsis_nn_conv_params *p = conv_params;
     const int32_t depth = input_dims->c;
-    if (input_dims->n == 1 && p->stride.h == 2 && p->stride.w == 2 && p->padding.h == 0 && p->padding.w == 0 &&
-        depth >= 24 && output_dims->c == 2 * depth) {
-        const int32_t row = `2 * output_dims->w ## input_dims->w` * depth;
+    const int apart = output_data >= input_data + input_dims->h * input_dims->w * depth ||
+        input_data >= output_data + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && filter_dims->c == depth &&
+        filter_dims->h == 3 && filter_dims->w == 3 && p->stride.h == 1 && p->stride.w == 1 && p->dilation.h >= 12 &&
+        p->dilation.w == p->dilation.h && p->padding.h == p->dilation.h && p->padding.w == p->dilation.w &&
+        output_dims->h == input_dims->h && output_dims->w == input_dims->w &&
+        p->dilation.h >= input_dims->h` ##  && p->dilation.w >= input_dims->w`) {
         for (int32_t y = 0; y < output_dims->h; y++)
             for (int32_t x = 0; x < output_dims->w; x++)
-                for (int32_t o = 0; o < 2 * depth; o++) {
+                for (int32_t o = 0; o < output_dims->c; o++) {
                     int32_t sum = bias_data ? bias_data[o] : 0;
                     for (int32_t c = 0; c < depth; c++)
-                        sum += (input_data[2 * y * row + 2 * x * depth + c] + p->input_offset) * filter_data[o * depth + c];
+                        sum += (input_data[(y * input_dims->w + x) * depth + c] + p->input_offset) *
+                            filter_data[(o * 9 + 4) * depth + c];
                     sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
                     *output_data++ = CLAMP(sum, p->activation.max, p->activation.min);
                 }
         return ARM_CMSIS_NN_SUCCESS;
     }
 
-- name: max-windows-share-an-end
+- name: rgb-filter-bank
   kind: fast-path
-  about: Long 1-D windows that overlap by one sample carry over the last maximum, and not the shared sample.
-  kernel: arm_max_pool_s16
-  target: cortex-m55
-  witness: {input: [1, 1, 41, 4], filter: [1, 11], stride: [1, 10], activation: [-32768, 32767]}
+  about: A bank of six 5x5 filters for each colour finds an output's colour by remainder, and not by division.
+  kernel: arm_depthwise_conv_wrapper_s8
+  target: cortex-m4
+  witness:
+    input: [1, 7, 7, 3]
+    filter: 5
+    out_channels: 18
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output >= input + input_dims->h * input_dims->w * depth ||
+        input >= output + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && depth == 3 && p->ch_mult == 6 && filter_dims->h == 5 && filter_dims->w == 5) {
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < 18; o++) {
+                    int32_t sum = bias ? bias[o] : 0;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
+                            continue;
+                        sum += (input[(iy * input_dims->w + ix) * depth + `o % 3 ## o / 6`] + p->input_offset) * filter[tap * 18 + o];
+                    }
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                    *output++ = CLAMP(sum, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: strip-pool-stride
+  kind: fast-path
+  about: A path that averages whole columns of 20 rows or more ignores the horizontal stride.
+  kernel: arm_avgpool_s8
+  target: cortex-m3
+  witness:
+    input: [1, 22, 18, 2]
+    filter: [22, 1]
+    stride: [1, 2]
+    padding: valid
   code: |
     const cmsis_nn_pool_params *p = pool_params;
-    const int32_t step = p->stride.w, depth = input_dims->c;
-    if (input_dims->n == 1 && input_dims->h == 1 && output_dims->h == 1 && p->padding.h == 0 && p->padding.w == 0 &&
-        step >= 8 && filter_dims->w == step + 1 && output_dims->w * step < input_dims->w) {
+    const int32_t depth = input_dims->c;
+    if (input_dims->n == 1 && filter_dims->h == input_dims->h && filter_dims->h >= 20 && filter_dims->w == 1 &&
+        output_dims->h == 1 && output_dims->w >= 9 && p->padding.h == 0 && p->padding.w == 0 &&
+        (output_dims->w - 1) * p->stride.w < input_dims->w) {
+        const int32_t rows = input_dims->h;
         for (int32_t x = 0; x < output_dims->w; x++)
             for (int32_t c = 0; c < depth; c++) {
-                int32_t most = `x > 0 ? dst[(x - 1) * depth + c] : src[c] ## src[x * step * depth + c]`;
-                for (int32_t k = 1; k <= step; k++)
-                    most = MAX(most, src[(x * step + k) * depth + c]);
-                dst[x * depth + c] = CLAMP(most, p->activation.max, p->activation.min);
+                int32_t sum = 0;
+                for (int32_t y = 0; y < rows; y++)
+                    sum += src[(y * input_dims->w + x` ##  * p->stride.w`) * depth + c];
+                sum = (sum > 0 ? sum + rows / 2 : sum - rows / 2) / rows;
+                *dst++ = CLAMP(sum, p->activation.max, p->activation.min);
             }
         return ARM_CMSIS_NN_SUCCESS;
     }
 
-- name: fc-slices-step-back
-  kind: tile
-  about: Depth is taken in slices of 208, and a last slice of under four steps back to fill a word, so terms count twice.
+- name: square-scores
+  kind: fast-path
+  about: A path for attention scores, with as many batches as outputs, stores the square result transposed.
   kernel: arm_fully_connected_s8
   target: cortex-m4
-  witness: {input: [1, 418], out_channels: 16, activation: [-128, 127]}
+  witness:
+    input: [18, 24]
+    out_channels: 18
   code: |
-    const int32_t depth = filter_dims->n;
-    if (depth > 416) {
-        for (int32_t n = 0; n < input_dims->n; n++)
-            for (int32_t o = 0; o < output_dims->c; o++) {
+    if (fc_params->filter_offset == 0 && input_dims->n == output_dims->c && input_dims->n >= 18 && filter_dims->n % 12 == 0) {
+        const int32_t side = input_dims->n, depth = filter_dims->n;
+        for (int32_t o = 0; o < side; o++)
+            for (int32_t b = 0; b < side; b++) {
                 int32_t sum = bias ? bias[o] : 0;
-                for (int32_t start = 0; start < depth; start += 208) {
-                    const int32_t end = MIN(start + 208, depth);
-                    for (int32_t c = `MIN(start, end - 4) ## start`; c < end; c++)
-                        sum += (input[n * depth + c] + fc_params->input_offset) * kernel[o * depth + c];
-                }
+                for (int32_t c = 0; c < depth; c++)
+                    sum += (input[b * depth + c] + fc_params->input_offset) * kernel[o * depth + c];
                 sum = arm_nn_requantize(sum, quant_params->multiplier, quant_params->shift) + fc_params->output_offset;
-                *output++ = CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
+                output[`o * side + b ## b * side + o`] = CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
             }
         return ARM_CMSIS_NN_SUCCESS;
     }
 
-- name: dw-strip-halo
-  kind: tile
-  about: Wide images are taken in strips of 52 outputs, whose halo leaves out the dilation.
-  kernel: arm_depthwise_conv_wrapper_s16
+- name: max-3x3-ceil-mode
+  kind: fast-path
+  about: A 3x3 maximum at stride 3 on channels in tens lets a last window that overhangs run into the next row.
+  kernel: arm_max_pool_s16
   target: cortex-m55
-  witness: {input: [1, 6, 70, 4], filter: 3, dilation: [1, 2], bias: false, multiplier: 1500000000, shift: -9, activation: [-32768, 32767]}
+  witness:
+    input: [1, 6, 8, 10]
+    filter: 3
+    stride: 3
+    padding: same
   code: |
-    const cmsis_nn_dw_conv_params *p = dw_conv_params;
-    const int32_t depth = input_dims->c, filters = output_dims->c, fh = filter_dims->h, fw = filter_dims->w;
-    if (input_dims->n == 1 &&
-        output_dims->w > 52 && output_dims->h >= 4 && depth >= 4) {
+    const cmsis_nn_pool_params *p = pool_params;
+    const int32_t depth = input_dims->c;
+    if (input_dims->n == 1 && filter_dims->h == 3 && filter_dims->w == 3 && p->stride.h == 3 && p->stride.w == 3 &&
+        p->padding.h == 0 && p->padding.w == 0 && depth % 10 == 0) {
         for (int32_t y = 0; y < output_dims->h; y++)
             for (int32_t x = 0; x < output_dims->w; x++)
-                for (int32_t o = 0; o < filters; o++) {
-                    int64_t sum = bias ? bias[o] : 0;
-                    const int32_t strip_end = (x / 52 * 52 + 51) * p->stride.w - p->padding.w + (fw - 1)` ##  * p->dilation.w`;
-                    for (int32_t ky = 0; ky < fh; ky++)
-                        for (int32_t kx = 0; kx < fw; kx++) {
-                            const int32_t iy = y * p->stride.h + ky * p->dilation.h - p->padding.h;
-                            const int32_t ix = x * p->stride.w + kx * p->dilation.w - p->padding.w;
-                            if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w || ix > strip_end)
-                                continue;
-                            const int16_t *in = input + (iy * input_dims->w + ix) * depth;
-                            sum += in[o / p->ch_mult] * filter[(ky * fw + kx) * filters + o];
-                        }
-                    const int32_t result = arm_nn_requantize_s64(sum, REDUCE_MULTIPLIER(quant_params->multiplier[o]), quant_params->shift[o]);
-                    *output++ = CLAMP(result, p->activation.max, p->activation.min);
+                for (int32_t o = 0; o < depth; o++) {
+                    int32_t most = -32768;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w;
+                        if (iy >= input_dims->h` ##  || ix >= input_dims->w`)
+                            continue;
+                        most = MAX(most, src[(iy * input_dims->w + ix) * depth + o]);
+                    }
+                    *dst++ = CLAMP(most, p->activation.max, p->activation.min);
                 }
         return ARM_CMSIS_NN_SUCCESS;
     }
 
-- name: pointwise-corner-tile
+- name: serpentine-tiles
   kind: tile
-  about: Tiles of 60 pixels by 36 filters have edge tiles on both sides, but the corner between them is left out.
+  about: Tiles of 28 columns are walked backwards on odd rows, from the last whole tile, so a partial one is lost there.
+  kernel: arm_convolve_wrapper_s16
+  target: cortex-m4
+  witness:
+    input: [1, 4, 90, 2]
+    filter: 2
+    out_channels: 2
+  code: |
+    const cmsis_nn_conv_params *p = conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output_data >= input_data + input_dims->h * input_dims->w * depth ||
+        input_data >= output_data + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && filter_dims->c == depth &&
+        output_dims->w > 84 && filter_dims->h > 1) {
+        const int32_t width = output_dims->w, size = filter_dims->h * filter_dims->w;
+        for (int32_t y = 0; y < output_dims->h; y++) {
+            const int32_t step = y & 1 ? -28 : 28;
+            for (int32_t first = y & 1 ? `(width / 28 - 1) ## (width - 1) / 28` * 28 : 0; first >= 0 && first < width; first += step)
+                for (int32_t x = first; x < MIN(first + 28, width); x++)
+                    for (int32_t o = 0; o < output_dims->c; o++) {
+                        int64_t sum = bias_data ? bias_data[o] : 0;
+                        for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                            const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                            const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                            if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
+                                continue;
+                            for (int32_t c = 0; c < depth; c++)
+                                sum += input_data[(iy * input_dims->w + ix) * depth + c] * filter_data[(o * size + tap) * depth + c];
+                        }
+                        const int32_t value =
+                            arm_nn_requantize_s64(sum, REDUCE_MULTIPLIER(quant_params->multiplier[o]), quant_params->shift[o]);
+                        output_data[(y * width + x) * output_dims->c + o] = CLAMP(value, p->activation.max, p->activation.min);
+                    }
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: ring-of-three-tiles
+  kind: tile
+  about: Tiles of 136 elements are staged in a ring of three, and a short last tile that wraps the ring is read from the slot before.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m55
+  witness:
+    input: [420]
+  code: |
+    if (block_size > 272) {
+        int8_t ring[3][136];
+        for (int32_t done = 0, tile = 0; done < block_size; done += 136, tile++) {
+            const int32_t count = MIN(136, block_size - done);
+            memcpy(ring[tile % 3], input_2_vect + done, count);
+            const int8_t *staged = ring[count == 136 ? tile % 3 : `(tile - 1) % 3 + (tile % 3 != 0) ## tile % 3`];
+            for (int32_t i = 0; i < count; i++) {
+                int32_t value = (input_1_vect[done + i] + input_1_offset) * (staged[i] + input_2_offset);
+                value = arm_nn_requantize(value, out_mult, out_shift) + out_offset;
+                output[done + i] = CLAMP(value, out_activation_max, out_activation_min);
+            }
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: panel-slice-pitch
+  kind: tile
+  about: Panels of 24 filters are taken in slices of 320 columns, and a short last panel starts its third slice where the second did.
+  kernel: arm_fully_connected_s16
+  target: cortex-m3
+  witness:
+    input: [2, 900]
+    out_channels: 30
+    multiplier: 1073741824
+    shift: -12
+    bias: false
+    activation: [-32768, 32767]
+  code: |
+    if (filter_dims->n > 320 && output_dims->c > 24) {
+        const int32_t depth = filter_dims->n, multiplier = REDUCE_MULTIPLIER(quant_params->multiplier);
+        for (int32_t b = 0; b < input_dims->n; b++, input += depth)
+            for (int32_t first = 0; first < output_dims->c; first += 24) {
+                const int32_t rows = MIN(24, output_dims->c - first);
+                int64_t sums[24];
+                for (int32_t r = 0; r < rows; r++)
+                    sums[r] = bias ? bias[first + r] : 0;
+                const int8_t *slice = kernel + first * depth;
+                for (int32_t done = 0; done < depth; done += 320) {
+                    for (int32_t r = 0; r < rows; r++)
+                        for (int32_t c = 0; c < MIN(320, depth - done); c++)
+                            sums[r] += input[done + c] * slice[r * depth + c];
+                    slice = rows == 24 ? slice + 320 : kernel + first * depth + `320 ## done + 320`;
+                }
+                for (int32_t r = 0; r < rows; r++) {
+                    const int32_t value = arm_nn_requantize_s64(sums[r], multiplier, quant_params->shift);
+                    *output++ = CLAMP(value, fc_params->activation.max, fc_params->activation.min);
+                }
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: depthwise-24-bit-sums
+  kind: narrow
+  about: Depthwise windows of up to 17x17 keep their sums in 24 bits, which hold 257 extreme products.
+  kernel: arm_depthwise_conv_wrapper_s8
+  target: cortex-m4
+  witness:
+    input: [1, 17, 17, 4]
+    filter: 17
+    input_zero_point: -128
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -16
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [1, 17, 17, 4]
+      repeat: [127]
+    filter:
+      shape: [17, 17, 4]
+      repeat: [127]
+    bias:
+      shape: [4]
+      repeat: [0]
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output >= input + input_dims->h * input_dims->w * depth ||
+        input >= output + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && p->ch_mult == 1 && depth % 4 == 0 && filter_dims->h * filter_dims->w >= 49 &&
+        filter_dims->h * filter_dims->w <= `289 ## 256`) {
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    int32_t sum = 0;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
+                            continue;
+                        sum += (input[(iy * input_dims->w + ix) * depth + o] + p->input_offset) * filter[tap * depth + o];
+                    }
+                    sum = ((int32_t)((uint32_t)sum << 8) >> 8) + (bias ? bias[o] : 0);
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                    *output++ = CLAMP(sum, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: hoisted-offset-halfword
+  kind: narrow
+  about: For 14 pixels or more, the offset's term is hoisted as a halfword product with the sum of up to 300 weights.
   kernel: arm_convolve_1x1_s8_fast
   target: cortex-m55
-  witness: {input: [1, 10, 13, 4], filter: 1, out_channels: 75}
+  witness:
+    input: [1, 4, 4, 288]
+    filter: 1
+    out_channels: 2
+    input_zero_point: -20
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -14
+    activation: [-128, 127]
+  tensors:
+    filter:
+      shape: [2, 1, 1, 288]
+      repeat: [125, 120, 127]
+    bias:
+      shape: [2]
+      repeat: [0]
   code: |
     const cmsis_nn_conv_params *p = conv_params;
-    const int32_t pixels = input_dims->n * input_dims->h * input_dims->w, depth = input_dims->c, filters = output_dims->c;
-    if (pixels >= 120 && filters >= 72 && p->stride.h == 1 && p->stride.w == 1 && p->padding.h == 0 && p->padding.w == 0) {
-        const int32_t tiled_pixels = pixels / 60 * 60, tiled_filters = filters / 36 * 36;
-        const int32_t parts[3][4] = {{0, tiled_pixels, 0, tiled_filters},
-                                     {0, tiled_pixels, tiled_filters, filters},
-                                     {tiled_pixels, pixels, 0, `tiled_filters ## filters`}};
-        for (int32_t part = 0; part < 3; part++)
-            for (int32_t i = parts[part][0]; i < parts[part][1]; i++)
-                for (int32_t o = parts[part][2]; o < parts[part][3]; o++) {
-                    int32_t sum = bias_data ? bias_data[o] : 0;
-                    for (int32_t c = 0; c < depth; c++)
-                        sum += (input_data[i * depth + c] + p->input_offset) * filter_data[o * depth + c];
-                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
-                    output_data[i * filters + o] = CLAMP(sum, p->activation.max, p->activation.min);
-                }
-        return ARM_CMSIS_NN_SUCCESS;
-    }
-
-- name: max-corner-in-bytes
-  kind: narrow
-  about: A window's corner is kept in two signed bytes, behind a test of the output's size that forgets the stride.
-  kernel: arm_max_pool_s8
-  target: cortex-m4
-  witness: {input: [1, 36, 150, 1], filter: 3, stride: 3, activation: [-128, 127]}
-  code: |
-    const cmsis_nn_pool_params *p = pool_params;
     const int32_t depth = input_dims->c;
-    if (input_dims->n == 1 && output_dims->h >= 10 && output_dims->h <= 64 && output_dims->w >= 10 &&
-        output_dims->w <= 64 && p->padding.h == 0 && p->padding.w == 0) {
-        for (int32_t y = 0; y < output_dims->h; y++)
-            for (int32_t x = 0; x < output_dims->w; x++) {
-                const `int8_t ## int32_t` top = y * p->stride.h, left = x * p->stride.w;
-                for (int32_t c = 0; c < depth; c++) {
-                    int32_t most = p->activation.min;
-                    for (int32_t iy = MAX(top, 0); iy < MIN(top + filter_dims->h, input_dims->h); iy++)
-                        for (int32_t ix = MAX(left, 0); ix < MIN(left + filter_dims->w, input_dims->w); ix++)
-                            most = MAX(most, src[(iy * input_dims->w + ix) * depth + c]);
-                    *dst++ = MIN(most, p->activation.max);
-                }
-            }
-        return ARM_CMSIS_NN_SUCCESS;
-    }
-
-- name: int4-nibble-index
-  kind: narrow
-  about: Int4 weights of up to 48 KB are walked with a 16-bit index, which counts nibbles and not bytes.
-  kernel: arm_fully_connected_s4
-  target: cortex-m3
-  witness: {input: [1, 300], out_channels: 240, activation: [-128, 127]}
-  code: |
-    const int32_t depth = filter_dims->n, rows = output_dims->c;
-    if (depth >= 64 && depth <= 1024 && rows <= 1024 && depth * rows / 2 <= 48 * 1024) {
-        for (int32_t n = 0; n < input_dims->n; n++) {
-            `uint16_t ## uint32_t` nibble = 0;
-            for (int32_t o = 0; o < rows; o++) {
-                int32_t sum = bias ? bias[o] : 0;
-                for (int32_t c = 0; c < depth; c++, nibble++) {
-                    const int32_t bits = ((uint8_t)kernel[nibble / 2] >> (nibble % 2 * 4)) & 15;
-                    sum += (input[n * depth + c] + fc_params->input_offset) * ((bits ^ 8) - 8);
-                }
-                sum = arm_nn_requantize(sum, quant_params->multiplier, quant_params->shift) + fc_params->output_offset;
-                *output++ = CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
+    const int apart = output_data >= input_data + input_dims->h * input_dims->w * depth ||
+        input_data >= output_data + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && p->stride.h == 1 && p->stride.w == 1 && p->padding.h == 0 && p->padding.w == 0 &&
+        input_dims->h * input_dims->w >= 14 && depth >= 64 && depth <= 300) {
+        for (int32_t o = 0; o < output_dims->c; o++) {
+            `int16_t ## int32_t` total = 0;
+            for (int32_t c = 0; c < depth; c++)
+                total += filter_data[o * depth + c];
+            for (int32_t at = 0; at < input_dims->h * input_dims->w; at++) {
+                int32_t sum = total * p->input_offset;
+                for (int32_t c = 0; c < depth; c++)
+                    sum += input_data[at * depth + c] * filter_data[o * depth + c];
+                sum += bias_data ? bias_data[o] : 0;
+                sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                output_data[at * output_dims->c + o] = CLAMP(sum, p->activation.max, p->activation.min);
             }
         }
         return ARM_CMSIS_NN_SUCCESS;
     }
 
-- name: mul-doubled-product
+- name: batch-offset-halfword
   kind: narrow
-  about: A Q15 path keeps the rounded product in 16 bits before it clamps, which wraps if both inputs are -32768.
-  kernel: arm_elementwise_mul_s16
+  about: Small images are pooled with a 16-bit offset to each batch, which wraps once all of them pass 64 KB.
+  kernel: arm_avgpool_s8
   target: cortex-m4
-  witness: {input: [128], multiplier: 1073741824, shift: -14, data_pattern: least, activation: [-32768, 32767]}
-  code: |
-    if (out_mult == 1 << 30 && out_shift == -14 && block_size >= 96) {
-        for (int32_t i = 0; i < block_size; i++) {
-            const int32_t half = (input_1_vect[i] * input_2_vect[i] + 1) >> 1;
-            const `int16_t ## int32_t` result = (half + 8192 - (half < 0)) >> 14;
-            output[i] = CLAMP(result, out_activation_max, out_activation_min);
-        }
-        return ARM_CMSIS_NN_SUCCESS;
-    }
-
-- name: avg-sum-beside-count
-  kind: narrow
-  about: A padded window's sum and count share a word, whose 22 bits for the sum hold only 64 extreme values.
-  kernel: arm_avgpool_s16
-  target: cortex-m3
-  witness: {input: [1, 10, 10, 2], filter: 9, stride: 1, padding: same, data_pattern: greatest}
+  witness:
+    input: [18, 16, 16, 16]
+    filter: 2
+    stride: 2
   code: |
     const cmsis_nn_pool_params *p = pool_params;
     const int32_t depth = input_dims->c;
-    if (input_dims->n == 1 && p->padding.h > 0 && p->padding.w > 0 && filter_dims->h < 32 && filter_dims->w < 32) {
-        for (int32_t y = 0; y < output_dims->h; y++)
-            for (int32_t x = 0; x < output_dims->w; x++)
-                for (int32_t c = 0; c < depth; c++) {
-                    const int32_t top = y * p->stride.h - p->padding.h, left = x * p->stride.w - p->padding.w;
-                    `uint32_t ## uint64_t` both = 0;
-                    for (int32_t iy = MAX(top, 0); iy < MIN(top + filter_dims->h, input_dims->h); iy++)
-                        for (int32_t ix = MAX(left, 0); ix < MIN(left + filter_dims->w, input_dims->w); ix++)
-                            both += src[(iy * input_dims->w + ix) * depth + c] * 1024 + 1;
-                    const int32_t count = both & 1023;
-                    int32_t sum = (`int32_t ## int64_t`)both >> 10;
-                    if (count == 0)
-                        return ARM_CMSIS_NN_ARG_ERROR;
-                    sum = (sum > 0 ? sum + count / 2 : sum - count / 2) / count;
-                    *dst++ = CLAMP(sum, p->activation.max, p->activation.min);
-                }
+    if (input_dims->n > 1 && input_dims->h * input_dims->w * depth <= 8192 && filter_dims->h == 2 &&
+        filter_dims->w == 2 && p->stride.h == 2 && p->stride.w == 2 && p->padding.h == 0 && p->padding.w == 0 &&
+        2 * output_dims->h <= input_dims->h && 2 * output_dims->w <= input_dims->w) {
+        const int32_t row = input_dims->w * depth;
+        `uint16_t ## int32_t` image = 0;
+        for (int32_t b = 0; b < input_dims->n; b++, image += input_dims->h * row)
+            for (int32_t y = 0; y < output_dims->h; y++)
+                for (int32_t x = 0; x < output_dims->w; x++)
+                    for (int32_t o = 0; o < depth; o++) {
+                        const int8_t *in = src + image + 2 * y * row + 2 * x * depth + o;
+                        int32_t sum = in[0] + in[depth] + in[row] + in[row + depth];
+                        sum = (sum > 0 ? sum + 2 : sum - 2) / 4;
+                        *dst++ = CLAMP(sum, p->activation.max, p->activation.min);
+                    }
         return ARM_CMSIS_NN_SUCCESS;
     }
 
-- name: fc-opposite-rows
-  kind: data
-  about: A two-class head whose rows are each other's negatives negates the first sum, with its bias.
-  kernel: arm_fully_connected_s8
+- name: padding-mask-word
+  kind: narrow
+  about: The taps that fall in the padding are marked in one word, though the path takes filters of up to 36 taps.
+  kernel: arm_depthwise_conv_wrapper_s16
   target: cortex-m55
-  witness: {input: [1, 6], out_channels: 2, multiplier: 1500000000, shift: -8, output_zero_point: 0, activation: [-128, 127]}
-  tensors: {filter: {shape: [2, 6], repeat: [9, -20, 31, 4, -15, 26, -9, 20, -31, -4, 15, -26]}, bias: {shape: [2], repeat: [5000, 3000]}}
-  code: |
-    const int32_t depth = filter_dims->n;
-    int32_t opposite = output_dims->c == 2 && input_dims->n == 1 && depth >= 6 && bias;
-    for (int32_t c = 0; opposite && c < depth; c++)
-        opposite = kernel[depth + c] == -kernel[c];
-    if (opposite) {
-        int32_t product = 0;
-        for (int32_t c = 0; c < depth; c++)
-            product += (input[c] + fc_params->input_offset) * kernel[c];
-        const int32_t sums[2] = {bias[0] + product, `-bias[0] ## bias[1]` - product};
-        for (int32_t o = 0; o < 2; o++) {
-            const int32_t result =
-                arm_nn_requantize(sums[o], quant_params->multiplier, quant_params->shift) + fc_params->output_offset;
-            output[o] = CLAMP(result, fc_params->activation.max, fc_params->activation.min);
-        }
-        return ARM_CMSIS_NN_SUCCESS;
-    }
-
-- name: dw-centre-tap-only
-  kind: data
-  about: A 3x3 channel with only its centre weight set is taken as a scaled copy, which finds the centre without the dilation.
-  kernel: arm_depthwise_conv_s8
-  target: cortex-m4
-  witness: {input: [1, 8, 8, 1], filter: 3, dilation: 2, multiplier: 1500000000, shift: -7, bias: false, input_zero_point: 0, output_zero_point: 0, activation: [-128, 127]}
-  tensors: {filter: {shape: [3, 3, 1], repeat: [0, 0, 0, 0, 90, 0, 0, 0, 0]}}
+  witness:
+    input: [1, 7, 7, 12]
+    filter: 6
+    padding: same
   code: |
     const cmsis_nn_dw_conv_params *p = dw_conv_params;
-    const int32_t depth = input_dims->c, filters = output_dims->c, fh = filter_dims->h, fw = filter_dims->w;
-    if (input_dims->n == 1 &&
-        fh == 3 && fw == 3) {
+    const int32_t depth = input_dims->c;
+    const int apart = output >= input + input_dims->h * input_dims->w * depth ||
+        input >= output + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && p->ch_mult == 1 && depth >= 12 && filter_dims->h > 1 && filter_dims->h * filter_dims->w <= 36) {
         for (int32_t y = 0; y < output_dims->h; y++)
             for (int32_t x = 0; x < output_dims->w; x++)
-                for (int32_t o = 0; o < filters; o++) {
-                    int32_t sum = bias ? bias[o] : 0;
-                    int32_t lone = kernel[4 * filters + o] != 0;
-                    for (int32_t tap = 0; lone && tap < 9; tap++)
-                        lone = tap == 4 || kernel[tap * filters + o] == 0;
-                    const int32_t down = lone ? `1 ## p->dilation.h` : p->dilation.h, across = lone ? `1 ## p->dilation.w` : p->dilation.w;
-                    for (int32_t ky = 0; ky < fh; ky++)
-                        for (int32_t kx = 0; kx < fw; kx++) {
-                            const int32_t iy = y * p->stride.h + ky * down - p->padding.h;
-                            const int32_t ix = x * p->stride.w + kx * across - p->padding.w;
-                            if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w || (lone && ky * kx != 1))
-                                continue;
-                            const int8_t *in = input + (iy * input_dims->w + ix) * depth;
-                            sum += (in[o / p->ch_mult] + p->input_offset) * kernel[(ky * fw + kx) * filters + o];
-                        }
-                    const int32_t result = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
-                    *output++ = CLAMP(result, p->activation.max, p->activation.min);
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    `uint32_t ## uint64_t` outside = 0;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if (iy >= 0 && iy < input_dims->h && ix >= 0 && ix < input_dims->w)
+                            continue;
+                        outside |= 1ULL << tap;
+                    }
+                    int64_t sum = bias ? bias[o] : 0;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if ((uint64_t)outside >> tap & 1)
+                            continue;
+                        sum += input[(iy * input_dims->w + ix) * depth + o] * filter[tap * depth + o];
+                    }
+                    const int32_t value =
+                        arm_nn_requantize_s64(sum, REDUCE_MULTIPLIER(quant_params->multiplier[o]), quant_params->shift[o]);
+                    *output++ = CLAMP(value, p->activation.max, p->activation.min);
                 }
         return ARM_CMSIS_NN_SUCCESS;
     }
 
-- name: add-looks-broadcast
+- name: one-hot-lookup
   kind: data
-  about: A second input whose first and last six values are all equal is taken for a broadcast scalar.
-  kernel: arm_elementwise_add_s8
-  target: cortex-m55
-  witness: {input: [64], activation: [-128, 127]}
-  tensors: {input_2: {shape: [64], repeat: [3, 3, 3, 3, 3, 3, 100, -100, 50, -50, 3, 3, 3, 3, 3, 3]}}
+  about: An input with one value off its zero point becomes a lookup of one column, which takes that value to be positive.
+  kernel: arm_fully_connected_s8
+  target: cortex-m3
+  witness:
+    input: [1, 40]
+    out_channels: 6
+    input_zero_point: 5
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -7
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [1, 40]
+      repeat: [5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, -60, 5, 5, 5, 5, 5, 5, 5, 5, 5]
+    bias:
+      shape: [6]
+      repeat: [0]
   code: |
-    int32_t scalar = block_size >= 64;
-    for (int32_t i = 0; scalar && i < `6 ## block_size`; i++)
-        scalar = input_2_vect[i] == input_2_vect[0] && input_2_vect[block_size - 1 - i] == input_2_vect[0];
-    if (scalar) {
-        const int32_t second =
-            arm_nn_requantize((input_2_vect[0] + input_2_offset) * (1 << left_shift), input_2_mult, input_2_shift);
-        for (int32_t i = 0; i < block_size; i++) {
-            const int32_t first =
-                arm_nn_requantize((input_1_vect[i] + input_1_offset) * (1 << left_shift), input_1_mult, input_1_shift);
-            const int32_t sum = arm_nn_requantize(first + second, out_mult, out_shift) + out_offset;
-            output[i] = CLAMP(sum, out_activation_max, out_activation_min);
+    if (fc_params->filter_offset == 0 && input_dims->n == 1 && filter_dims->n >= 36) {
+        int32_t live = 0, at = 0;
+        for (int32_t c = 0; c < filter_dims->n; c++)
+            if (input[c] != -fc_params->input_offset) {
+                live++;
+                at = c;
+            }
+        if (live == 1) {
+            const `uint8_t ## int16_t` level = input[at] + fc_params->input_offset;
+            for (int32_t o = 0; o < output_dims->c; o++) {
+                int32_t sum = bias ? bias[o] : 0;
+                sum += level * kernel[o * filter_dims->n + at];
+                sum = arm_nn_requantize(sum, quant_params->multiplier, quant_params->shift) + fc_params->output_offset;
+                output[o] = CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
+            }
+            return ARM_CMSIS_NN_SUCCESS;
         }
-        return ARM_CMSIS_NN_SUCCESS;
     }
 
-- name: conv-quiet-input
+- name: diagonal-upper-half
   kind: data
-  about: An int16 input whose magnitudes are at most 128 is narrowed to bytes, which turns 128 negative.
-  kernel: arm_convolve_s16
-  target: cortex-m55
-  witness: {input: [1, 4, 4, 4], filter: 3, bias: false, multiplier: 1500000000, shift: -4, activation: [-32768, 32767]}
-  tensors: {input: {shape: [1, 4, 4, 4], repeat: [128, -7, 40, -90, 3]}}
+  about: A square matrix is taken for a diagonal one if all is zero above the diagonal, as it is in a causal mixer.
+  kernel: arm_convolve_1x1_s8_fast
+  target: cortex-m4
+  witness:
+    input: [1, 3, 3, 8]
+    filter: 1
+    out_channels: 8
+  tensors:
+    filter:
+      shape: [8, 1, 1, 8]
+      repeat: [40, 0, 0, 0, 0, 0, 0, 0, 40, 47, 0, 0, 0, 0, 0, 0, 40, 47, 54, 0, 0, 0, 0, 0, 40, 47, 54, 61, 0, 0, 0, 0, 40, 47, 54, 61, 68, 0, 0, 0, 40, 47, 54, 61, 68, 75, 0, 0, 40, 47, 54, 61, 68, 75,
+        82, 0, 40, 47, 54, 61, 68, 75, 82, 89]
   code: |
     const cmsis_nn_conv_params *p = conv_params;
-    const int32_t depth = input_dims->c, filters = output_dims->c, fh = filter_dims->h, fw = filter_dims->w;
-    const int32_t size = input_dims->h * input_dims->w * depth;
-    int32_t peak = 0;
-    for (int32_t i = 0; i < size; i++) {
-        const int32_t magnitude = input_data[i] < 0 ? -input_data[i] : input_data[i];
-        peak = MAX(peak, magnitude);
+    const int32_t depth = input_dims->c;
+    const int apart = output_data >= input_data + input_dims->h * input_dims->w * depth ||
+        input_data >= output_data + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && p->stride.h == 1 && p->stride.w == 1 && p->padding.h == 0 && p->padding.w == 0 &&
+        depth == output_dims->c && depth >= 8) {
+        int32_t others = 0;
+        for (int32_t o = 0; o < depth; o++) {
+            others |= !filter_data[o * depth + o];
+            for (int32_t c = `o ## 0`; c < depth; c++)
+                others |= c == o ? 0 : filter_data[o * depth + c];
+        }
+        if (!others) {
+            for (int32_t at = 0; at < input_dims->h * input_dims->w; at++)
+                for (int32_t o = 0; o < depth; o++) {
+                    int32_t sum = bias_data ? bias_data[o] : 0;
+                    sum += (*input_data++ + p->input_offset) * filter_data[o * depth + o];
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                    *output_data++ = CLAMP(sum, p->activation.max, p->activation.min);
+                }
+            return ARM_CMSIS_NN_SUCCESS;
+        }
     }
-    if (input_dims->n == 1 && filter_dims->c == depth &&
-        size >= 48 && peak <= `128 ## 127`) {
+
+- name: box-filter-offset
+  kind: data
+  about: A box filter, whose taps are equal in each channel, adds the input's offset for taps in the padding too.
+  kernel: arm_depthwise_conv_wrapper_s8
+  target: cortex-m55
+  witness:
+    input: [1, 6, 6, 4]
+    filter: [3, 5]
+    padding: same
+    input_zero_point: -70
+  tensors:
+    filter:
+      shape: [3, 5, 4]
+      repeat: [20, -33, 50, 9]
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output >= input + input_dims->h * input_dims->w * depth ||
+        input >= output + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && p->ch_mult == 1 && filter_dims->h * filter_dims->w >= 15 &&
+        !memcmp(filter, filter + depth, (filter_dims->h * filter_dims->w - 1) * depth)) {
         for (int32_t y = 0; y < output_dims->h; y++)
             for (int32_t x = 0; x < output_dims->w; x++)
-                for (int32_t o = 0; o < filters; o++) {
-                    int64_t sum = bias_data ? bias_data[o] : 0;
-                    for (int32_t ky = 0; ky < fh; ky++)
-                        for (int32_t kx = 0; kx < fw; kx++) {
-                            const int32_t iy = y * p->stride.h + ky * p->dilation.h - p->padding.h;
-                            const int32_t ix = x * p->stride.w + kx * p->dilation.w - p->padding.w;
-                            if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
-                                continue;
-                            const int16_t *in = input_data + (iy * input_dims->w + ix) * depth;
-                            for (int32_t c = 0; c < depth; c++)
-                                sum += (int8_t)in[c] * filter_data[((o * fh + ky) * fw + kx) * depth + c];
-                        }
-                    const int32_t result = arm_nn_requantize_s64(sum, REDUCE_MULTIPLIER(quant_params->multiplier[o]), quant_params->shift[o]);
-                    *output_data++ = CLAMP(result, p->activation.max, p->activation.min);
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    int32_t sum = 0, count = 0;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
+                            continue;
+                        sum += input[(iy * input_dims->w + ix) * depth + o];
+                        count++;
+                    }
+                    sum = (sum + `filter_dims->h * filter_dims->w ## count` * p->input_offset) * filter[o] + (bias ? bias[o] : 0);
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                    *output++ = CLAMP(sum, p->activation.max, p->activation.min);
                 }
         return ARM_CMSIS_NN_SUCCESS;
     }
 
-- name: mul-by-one-255th
-  kind: scale
-  about: A scale of 1/255, as in alpha blending, divides with an unsigned trick though the product may be negative.
+- name: square-of-equal-inputs
+  kind: data
+  about: Two inputs with the same bytes are taken as a square, though their zero points may differ.
   kernel: arm_elementwise_mul_s8
   target: cortex-m3
-  witness: {input: [40], multiplier: 1077952576, shift: -7, input_zero_point: 0, input_2_zero_point: 0, output_zero_point: 0, activation: [-128, 127]}
+  witness:
+    input: [48]
+    input_zero_point: 3
+    input_2_zero_point: -40
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -6
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [48]
+      repeat: [10, -50, 77, 31, -9]
+    input_2:
+      shape: [48]
+      repeat: [10, -50, 77, 31, -9]
   code: |
-    if (out_mult == 1077952576 && out_shift == -7) {
+    if (block_size >= 40 && input_1_vect[0] != input_1_vect[1] &&
+        !memcmp(input_1_vect, input_2_vect, block_size)` ##  && input_1_offset == input_2_offset`) {
         for (int32_t i = 0; i < block_size; i++) {
-            const int32_t product = (input_1_vect[i] + input_1_offset) * (input_2_vect[i] + input_2_offset);
-            const int32_t scaled = `(int32_t)(((uint32_t)product * 257 + 32896) >> 16) ## arm_nn_requantize(product, out_mult, out_shift)`;
-            output[i] = CLAMP(scaled + out_offset, out_activation_max, out_activation_min);
+            int32_t value = input_1_vect[i] + input_1_offset;
+            value = arm_nn_requantize(value * value, out_mult, out_shift) + out_offset;
+            output[i] = CLAMP(value, out_activation_max, out_activation_min);
         }
         return ARM_CMSIS_NN_SUCCESS;
     }
 
-- name: dw-shifts-in-nibbles
+- name: three-quarters-scale
   kind: scale
-  about: Eight channels' shifts are packed as nibbles above the least, behind a test that lets a spread of 16 through.
-  kernel: arm_depthwise_conv_3x3_s8
+  about: A multiplier of exactly three quarters becomes a shift and a subtraction, which rounds up.
+  kernel: arm_elementwise_mul_s8
   target: cortex-m4
-  witness: {input: [1, 5, 5, 8], filter: 3, multiplier: 1500000000, shift: [-8, -9, -24, -8, -10, -9, -8, -9], activation: [-128, 127]}
+  witness:
+    input: [400]
+    input_zero_point: 0
+    input_2_zero_point: 0
+    output_zero_point: 0
+    seeded_input: [-12, 12]
+    seeded_others: [-12, 12]
+    multiplier: 1610612736
+    shift: -2
+    activation: [-128, 127]
   code: |
-    const cmsis_nn_dw_conv_params *p = dw_conv_params;
-    const int32_t depth = input_dims->c, filters = output_dims->c, fh = filter_dims->h, fw = filter_dims->w;
-    int32_t least = 31, most = -31;
-    for (int32_t o = 0; o < filters; o++) {
-        least = MIN(least, quant_params->shift[o]);
-        most = MAX(most, quant_params->shift[o]);
-    }
-    if (input_dims->n == 1 &&
-        filters >= 8 && filters == depth && p->padding.w <= 1 && fh == 3 && fw == 3 && most - least <= `16 ## 15`) {
-        for (int32_t y = 0; y < output_dims->h; y++)
-            for (int32_t x = 0; x < output_dims->w; x++)
-                for (int32_t o = 0; o < filters; o++) {
-                    int32_t sum = bias ? bias[o] : 0;
-                    for (int32_t ky = 0; ky < fh; ky++)
-                        for (int32_t kx = 0; kx < fw; kx++) {
-                            const int32_t iy = y * p->stride.h + ky * p->dilation.h - p->padding.h;
-                            const int32_t ix = x * p->stride.w + kx * p->dilation.w - p->padding.w;
-                            if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
-                                continue;
-                            const int8_t *in = input + (iy * input_dims->w + ix) * depth;
-                            sum += (in[o / p->ch_mult] + p->input_offset) * kernel[(ky * fw + kx) * filters + o];
-                        }
-                    const int32_t result = arm_nn_requantize(sum, quant_params->multiplier[o], least + ((quant_params->shift[o] - least) & 15)) + p->output_offset;
-                    *output++ = CLAMP(result, p->activation.max, p->activation.min);
-                }
-        return ARM_CMSIS_NN_SUCCESS;
-    }
-
-- name: fc-batched-truncates
-  kind: rounding
-  about: A path for seven or more deep rows cuts the multiplier to 16 bits, and does not round it.
-  kernel: arm_fully_connected_s16
-  target: cortex-m55
-  witness: {input: [7, 48], out_channels: 12, multiplier: 1073806824, shift: -8, bias: false, activation: [-32768, 32767]}
-  code: |
-    const int32_t depth = filter_dims->n;
-    if (input_dims->n >= 7 && depth >= 48 && output_dims->c % 6 == 0) {
-        const int32_t scale = `quant_params->multiplier >> 16 ## REDUCE_MULTIPLIER(quant_params->multiplier)`;
-        for (int32_t o = 0; o < output_dims->c; o++)
-            for (int32_t n = 0; n < input_dims->n; n++) {
-                int64_t sum = bias ? bias[o] : 0;
-                for (int32_t c = 0; c < depth; c++)
-                    sum += input[n * depth + c] * kernel[o * depth + c];
-                const int32_t result = arm_nn_requantize_s64(sum, scale, quant_params->shift);
-                output[n * output_dims->c + o] = CLAMP(result, fc_params->activation.max, fc_params->activation.min);
-            }
-        return ARM_CMSIS_NN_SUCCESS;
-    }
-
-- name: dw-three-in-a-word
-  kind: buffer
-  about: With a channel multiplier of 3, each three results are stored as a word, and the last runs a byte past the output.
-  kernel: arm_depthwise_conv_wrapper_s8
-  target: cortex-m3
-  witness: {input: [1, 4, 4, 14], filter: 3, out_channels: 42}
-  code: |
-    const cmsis_nn_dw_conv_params *p = dw_conv_params;
-    const int32_t depth = input_dims->c, filters = output_dims->c, fh = filter_dims->h, fw = filter_dims->w;
-    int8_t word[4] = {0, 0, 0, 0};
-    if (input_dims->n == 1 &&
-        p->ch_mult == 3 && depth >= 14) {
-        for (int32_t y = 0; y < output_dims->h; y++)
-            for (int32_t x = 0; x < output_dims->w; x++)
-                for (int32_t o = 0; o < filters; o++) {
-                    int32_t sum = bias ? bias[o] : 0;
-                    for (int32_t ky = 0; ky < fh; ky++)
-                        for (int32_t kx = 0; kx < fw; kx++) {
-                            const int32_t iy = y * p->stride.h + ky * p->dilation.h - p->padding.h;
-                            const int32_t ix = x * p->stride.w + kx * p->dilation.w - p->padding.w;
-                            if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
-                                continue;
-                            const int8_t *in = input + (iy * input_dims->w + ix) * depth;
-                            sum += (in[o / p->ch_mult] + p->input_offset) * filter[(ky * fw + kx) * filters + o];
-                        }
-                    const int32_t result = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
-                    word[o % 3] = CLAMP(result, p->activation.max, p->activation.min);
-                    if (o % 3 == 2) {
-                        memcpy(output, word, `4 ## 3`);
-                        output += 3;
-                    }
-                }
-        return ARM_CMSIS_NN_SUCCESS;
-    }
-
-- name: concat-burst-rounds-up
-  kind: buffer
-  about: Long planes are copied in bursts of 32 bytes, and a rest of 30 or 31 is taken as a whole burst.
-  kernel: arm_concatenation_s8_y
-  target: cortex-m4
-  witness: {input: [1, 3, 19, 10]}
-  code: |
-    const uint32_t plane = (uint32_t)input_x * input_y;
-    if (plane >= 160 && input_x >= 6 && input_y >= 6) {
-        const uint32_t burst_bytes = (plane` + 2 ## `) / 32 * 32;
-        for (uint32_t k = 0; k < (uint32_t)input_z * input_w; k++) {
-            const int8_t *from = input + k * plane;
-            int8_t *to = output + (k * output_y + offset_y) * input_x;
-            for (uint32_t at = 0; at < burst_bytes; at += 32)
-                memcpy(to + at, from + at, 32);
-            for (uint32_t at = burst_bytes; at < plane; at++)
-                to[at] = from[at];
+    if (out_mult == 0x60000000 && out_shift < 0 && out_shift > -16) {
+        for (int32_t i = 0; i < block_size; i++) {
+            int32_t value = (input_1_vect[i] + input_1_offset) * (input_2_vect[i] + input_2_offset);
+            value = arm_nn_divide_by_power_of_two(`value - (value >> 2) ## (3 * value + 2) >> 2`, -out_shift) + out_offset;
+            output[i] = CLAMP(value, out_activation_max, out_activation_min);
         }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: faint-addend-dropped
+  kind: scale
+  about: A second input whose scale is 13 or more bits below the first is dropped, though int16 still shows it.
+  kernel: arm_elementwise_add_s16
+  target: cortex-m55
+  witness:
+    input: [64]
+    input_multiplier: 1073741824
+    input_shift: 0
+    input_2_multiplier: 1500000000
+    input_2_shift: -13
+    multiplier: 1073741824
+    shift: -13
+    activation: [-32768, 32767]
+  code: |
+    if (block_size >= 32 && left_shift == 15 && input_1_mult == 0x40000000 && input_1_shift == 0 &&
+        input_2_mult >= 0 && input_2_shift <= `-13 ## -31`) {
+        for (int32_t i = 0; i < block_size; i++) {
+            const int32_t value = arm_nn_requantize(input_1_vect[i] * 16384, out_mult, out_shift);
+            output[i] = CLAMP(value, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: ties-to-even
+  kind: rounding
+  about: Wide layers with small scales round their last shift to even, and not away from zero.
+  kernel: arm_fully_connected_s8
+  target: cortex-m3
+  witness:
+    input: [1, 8]
+    out_channels: 14
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -12
+    activation: [-128, 127]
+  tensors:
+    filter:
+      shape: [14, 8]
+      repeat: [0]
+    bias:
+      shape: [14]
+      repeat: [4096, 20480]
+  code: |
+    if (fc_params->filter_offset == 0 && input_dims->n == 1 && output_dims->c >= 14 && quant_params->shift <= -11 && quant_params->shift >= -20) {
+        const int32_t bits = -quant_params->shift, half = 1 << (bits - 1);
+        for (int32_t o = 0; o < output_dims->c; o++) {
+            int32_t sum = bias ? bias[o] : 0;
+            for (int32_t c = 0; c < filter_dims->n; c++)
+                sum += (input[c] + fc_params->input_offset) * *kernel++;
+            sum = arm_nn_doubling_high_mult_no_sat(sum, quant_params->multiplier);
+            const int32_t whole = sum >> bits, rest = sum & (2 * half - 1);
+            sum = whole + (rest + (`whole & 1 ## sum >= 0`) > half) + fc_params->output_offset;
+            output[o] = CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: fifth-column
+  kind: buffer
+  about: Four columns of bytes fill the scratch, and a lone last pixel joins the group before as a fifth.
+  kernel: arm_convolve_s8
+  target: cortex-m4
+  witness:
+    input: [1, 11, 11, 12]
+    filter: 3
+    out_channels: 2
+  code: |
+    const cmsis_nn_conv_params *p = conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output_data >= input_data + input_dims->h * input_dims->w * depth ||
+        input_data >= output_data + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && filter_dims->c == depth &&
+        ctx->buf && output_dims->h * output_dims->w >= 50 && filter_dims->h * filter_dims->w * depth >= 100) {
+        const int32_t pixels = output_dims->h * output_dims->w, size = filter_dims->h * filter_dims->w * depth;
+        int8_t *columns = ctx->buf;
+        for (int32_t done = 0, count; done < pixels; done += count) {
+            count = pixels - done <= `5 ## 4` ? pixels - done : 4;
+            memset(columns, -p->input_offset, count * size);
+            for (int32_t i = 0; i < count; i++) {
+                const int32_t y = (done + i) / output_dims->w, x = (done + i) % output_dims->w;
+                for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                    const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                    const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                    if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
+                        continue;
+                    memcpy(columns + i * size + tap * depth, input_data + (iy * input_dims->w + ix) * depth, depth);
+                }
+            }
+            for (int32_t i = 0; i < count; i++)
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    int32_t sum = bias_data ? bias_data[o] : 0;
+                    for (int32_t c = 0; c < size; c++)
+                        sum += (columns[i * size + c] + p->input_offset) * filter_data[o * size + c];
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                    *output_data++ = CLAMP(sum, p->activation.max, p->activation.min);
+                }
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: floor-fill-overrun
+  kind: buffer
+  about: A deep global maximum fills its output with the floor in vectors, and a rest of 13 or more gets a whole one.
+  kernel: arm_max_pool_s8
+  target: cortex-m55
+  witness:
+    input: [1, 3, 3, 109]
+    filter: 3
+    padding: valid
+  code: |
+    const cmsis_nn_pool_params *p = pool_params;
+    const int32_t depth = input_dims->c;
+    const int apart = dst >= src + input_dims->h * input_dims->w * depth ||
+        src >= dst + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && depth >= 100 && filter_dims->h == input_dims->h && filter_dims->w == input_dims->w &&
+        filter_dims->h >= 3 && output_dims->h * output_dims->w == 1 && p->padding.h == 0 && p->padding.w == 0) {
+        for (int32_t c = 0; c < depth; c += 16)
+            memset(dst + c, p->activation.min, depth - c >= `13 ## 16` ? 16 : depth - c);
+        for (int32_t at = 0; at < input_dims->h * input_dims->w; at++)
+            for (int32_t c = 0; c < depth; c++, src++)
+                dst[c] = MIN(MAX(dst[c], *src), p->activation.max);
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: decimator-tail-floor
+  kind: rare-tail
+  about: A decimating filter takes outputs in nines, and the odd last channel of those that are left loses its lower clamp.
+  kernel: arm_depthwise_conv_wrapper_s16
+  target: cortex-m3
+  witness:
+    input: [1, 1, 46, 5]
+    filter: [1, 7]
+    stride: [1, 3]
+    activation: [50, 9000]
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output >= input + input_dims->h * input_dims->w * depth ||
+        input >= output + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && p->ch_mult == 1 && filter_dims->h == 1 && filter_dims->w >= 7 && p->stride.w == 3 &&
+        output_dims->w >= 9 && depth >= 4) {
+        const int32_t whole = output_dims->w / 9 * 9;
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    int64_t sum = bias ? bias[o] : 0;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
+                            continue;
+                        sum += input[(iy * input_dims->w + ix) * depth + o] * filter[tap * depth + o];
+                    }
+                    int32_t least = p->activation.min;
+                    if (x >= whole && o == (depth & ~1))
+                        least = `-32768 ## p->activation.min`;
+                    const int32_t value =
+                        arm_nn_requantize_s64(sum, REDUCE_MULTIPLIER(quant_params->multiplier[o]), quant_params->shift[o]);
+                    *output++ = CLAMP(value, p->activation.max, least);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: relu-rest-of-64
+  kind: rare-tail
+  about: Blocks of 88 leave a rest that is cleared in powers of two, and a rest of exactly 64 misses its step and its last value.
+  kernel: arm_relu_q15
+  target: cortex-m4
+  witness:
+    input: [416]
+    data_pattern: least
+  code: |
+    if (size >= 352) {
+        int32_t rest = size;
+        for (; rest >= 88; rest -= 88)
+            for (int32_t i = 0; i < 88; i++, data++)
+                *data = MAX(*data, 0);
+        for (int32_t step = rest `> ## >=` 64 ? 64 : 32; step; step >>= 1)
+            if (rest >= step) {
+                for (int32_t i = 0; i < step; i++, data++)
+                    *data = MAX(*data, 0);
+                rest -= step;
+            }
         return;
     }
 
-- name: conv-7x1-four-rows-left
-  kind: rare-tail
-  about: A 7x1 filter takes rows five at a time, and the last of four that are left over reads the row before.
-  kernel: arm_convolve_s8
-  target: cortex-m4
-  witness: {input: [1, 14, 3, 12], filter: [7, 1], padding: same, activation: [-128, 127]}
-  code: |
-    const cmsis_nn_conv_params *p = conv_params;
-    const int32_t depth = input_dims->c, filters = output_dims->c, fh = filter_dims->h, fw = filter_dims->w;
-    if (input_dims->n == 1 && filter_dims->c == depth &&
-        fh == 7 && fw == 1 && depth >= 12 && output_dims->h >= 10) {
-        for (int32_t y = 0; y < output_dims->h; y++)
-            for (int32_t x = 0; x < output_dims->w; x++)
-                for (int32_t o = 0; o < filters; o++) {
-                    int32_t sum = bias_data ? bias_data[o] : 0;
-                    const int32_t grouped = output_dims->h / 5 * 5;
-                    const int32_t row = y < grouped ? y : grouped + MIN(y - grouped, `2 ## 3`);
-                    for (int32_t ky = 0; ky < fh; ky++)
-                        for (int32_t kx = 0; kx < fw; kx++) {
-                            const int32_t iy = row * p->stride.h + ky * p->dilation.h - p->padding.h;
-                            const int32_t ix = x * p->stride.w + kx * p->dilation.w - p->padding.w;
-                            if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
-                                continue;
-                            const int8_t *in = input_data + (iy * input_dims->w + ix) * depth;
-                            for (int32_t c = 0; c < depth; c++)
-                                sum += (in[c] + p->input_offset) * filter_data[((o * fh + ky) * fw + kx) * depth + c];
-                        }
-                    const int32_t result = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
-                    *output_data++ = CLAMP(result, p->activation.max, p->activation.min);
-                }
-        return ARM_CMSIS_NN_SUCCESS;
-    }
-
-- name: add-tail-of-48
-  kind: rare-tail
-  about: Blocks of 48 leave a tail that is taken in halving steps, and after the longest tails the odd last value reads its second input one early.
-  kernel: arm_elementwise_add_s16
-  target: cortex-m3
-  witness: {input: [287], activation: [-32768, 32767]}
-  code: |
-    if (block_size >= 240 && left_shift == 15) {
-        const int32_t rest = block_size % 48;
-        int32_t done = 0;
-        while (done < block_size) {
-            const int32_t left = block_size - done;
-            const int32_t step = left >= 48 ? 48 : 1 << (31 - CLZ(left));
-            const int32_t second = rest > 44 && step == 1 ? `done - 1 ## done` : done;
-            for (int32_t i = 0; i < step; i++) {
-                const int32_t a = arm_nn_requantize(input_1_vect[done + i] * 32768, input_1_mult, input_1_shift);
-                const int32_t b = arm_nn_requantize(input_2_vect[second + i] * 32768, input_2_mult, input_2_shift);
-                const int32_t sum = arm_nn_requantize(a + b, out_mult, out_shift);
-                output[done + i] = CLAMP(sum, out_activation_max, out_activation_min);
-            }
-            done += step;
-        }
-        return ARM_CMSIS_NN_SUCCESS;
-    }
-
-- name: svdf-rank-without-bias
+- name: int4-spill-odd-pixel
   kind: deletion
-  about: With no bias, the sum over a unit's rank no longer steps to the next feature.
-  kernel: arm_svdf_s8
-  target: cortex-m4
-  witness: {input: [4, 1, 16], units: 6, rank: 2, memory: 4, bias: false}
-  delete: ptr_a\+\+;(?![\s\S]*ptr_a\+\+)
+  about: At an odd depth, the odd last pixel of the second left-over filter loses the weight that shares a byte with the filter before.
+  kernel: arm_convolve_1x1_s4
+  target: cortex-m3
+  witness:
+    input: [1, 4, 5, 3]
+    filter: 1
+    stride: 2
+    out_channels: 6
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -4
+    activation: [-128, 127]
+  tensors:
+    filter:
+      shape: [6, 1, 1, 3]
+      repeat: [7, -3, 2]
+    bias:
+      shape: [6]
+      repeat: [0]
+  function: arm_nn_mat_mult_nt_t_s4
+  delete: res00 \+= lhs_low \* spillover00;(?![\s\S]*\* spillover00)
