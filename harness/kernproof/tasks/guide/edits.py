@@ -34,11 +34,8 @@ def _with(params: Params, edit: Edit) -> Params:
 
 def axis_of(case: Case, place: Place) -> str | None:
     parameter, position = case.kernel.operator.parameters.get(place[0]), place[1]
-    return (
-        parameter.axes[position]
-        if isinstance(parameter, Integers) and parameter.axes and position is not None
-        else None
-    )
+    axes = parameter.axes if isinstance(parameter, Integers) else ()
+    return axes[position] if axes and position is not None else None
 
 
 def old_and_new(case: Case, edit: Edit) -> Iterator[tuple[Place, int, int]]:
