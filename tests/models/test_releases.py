@@ -40,4 +40,5 @@ def test_with_no_library_named_a_model_that_some_release_spoils_gives_2(check, t
     assert [check(strided_row(), *flags)[0] for flags in (M4, (*M55, *SNAPSHOT))] == [0, 0]
 
     edited_snapshot(tmp_path / "third party/cmsis-nn")
-    assert "Your project has a copy of it: give --cmsis-nn 'third party/cmsis-nn'." in check(strided_row(), *M55)[1]
+    text = " ".join(check(strided_row(), *M55)[1].split())
+    assert text.count("Your project has a copy of it: give --cmsis-nn 'third party/cmsis-nn'.") == 1

@@ -256,7 +256,8 @@ class ModelCheck:
             replace(item, reason=None, elsewhere=None, seeded=None) if item.index in faulty else item
             for item in run.model.layers
         )
-        advice = (*run.model.advice, *[f"This verdict is for the default library. {copies}"] * bool(copies))
+        is_untold = bool(copies) and not any(entry.remedy == copies for entry in recorder.not_checked)
+        advice = (*run.model.advice, *[f"This verdict is for the default library. {copies}"] * is_untold)
         recorder.run = replace(
             run, model=replace(run.model, layers=tuple(layers), advice=advice), builds=builds, defects=defects
         )
