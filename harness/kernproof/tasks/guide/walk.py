@@ -64,14 +64,18 @@ class Walk:
 
     def would_leave(self, case: Case, edit: Edit) -> bool:
         """Whether it changes a size that has seldom stayed on the path, and none on that axis to make up for it."""
-        moves = [move for move in _moves(case, edit) if move[0] in self._mutator.sizes(case)]
+        sizes = self._mutator.sizes(case)
+        moves = [move for move in _moves(case, edit) if move[0] in sizes]
         axes = Counter(axis_of(case, place) for place, _ in moves)
         alone = (move for move in moves if axes[axis_of(case, move[0])] == 1)
         return any(self._made[move] > max(1, 4 * self._stayed[move]) for move in alone)
 
+    def _chance_to_stay(self, move: _Move) -> float:
+        return (1 + self._stayed[move]) / (1 + self._made[move])
+
     def _is_promising(self, case: Case, edit: Edit) -> bool:
         # Several sizes that change together may stay on a path that each alone would leave.
-        chances = [(1 + self._stayed[move]) / (1 + self._made[move]) for move in _moves(case, edit)]
+        chances = list(map(self._chance_to_stay, _moves(case, edit)))
         return self._draw.chance(max(min(chances, default=0) ** (1 / max(len(chances), 1)), _LEAST_CHANCE))
 
     def _to_a_limit(self, parent: Entry) -> Edit:
@@ -100,8 +104,7 @@ class Walk:
             own, other = case[key], donor[key]
             is_alike = isinstance(own, tuple) and isinstance(other, tuple) and len(own) == len(other)
             for place in [(key, at) for at in range(len(own))] if is_alike else [(key, None)]:
-                stays = (1 + self._stayed[place, False]) / (1 + self._made[place, False])
-                if draw.chance(stays * (0.4 if place in needed else 0.9)):
+                if draw.chance(self._chance_to_stay((place, False)) * (0.4 if place in needed else 0.9)):
                     edit[place] = value_at(donor.params, place)
         return edit
 
