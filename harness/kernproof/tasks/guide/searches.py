@@ -188,7 +188,9 @@ class Searches(ABC):
         changed = sorted(self._changed_sites(task))
         constants = self._constants(task, is_changed=True) if changed else ()
         judges = (setup for pair in self._judges(task) for setup in pair if setup)
-        real = [(setup.builder.code_identity(kernel), setup.runner.key) for setup in judges]
+        # A search that ended at a failure must not stand in for one under settings in which that case passes.
+        judging = settings.strict, settings.workarounds, settings.stack_bytes
+        real = [(setup.builder.code_identity(kernel), setup.runner.key, judging) for setup in judges]
         budget = self._budget(task), self._stepped_cases(task)
         return digest(_our_code(), kernel.name, code, *users, extra, changed, constants, settings.seed, budget, real)
 
