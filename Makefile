@@ -2,6 +2,8 @@
 PYTHON ?= python3
 OUT ?= build/results
 BIN := .venv/bin
+# A test that hangs fails after so many seconds, and shows where it stood.
+WATCHDOG := -o faulthandler_timeout=400 -o faulthandler_exit_on_timeout=true
 
 # Through the environment, so that the shell never reads a user's text as code.
 export PYTHON TARGET KERNEL CMSIS_NN HARDWARE_MAP OUT
@@ -17,7 +19,7 @@ test-board: setup
 
 test: setup
 	@ci/test-tools.sh
-	$(BIN)/pytest -q -n auto --dist loadfile --ignore tests/conformance $(ARGS)
+	$(BIN)/pytest -q -n auto --dist loadfile --ignore tests/conformance $(WATCHDOG) $(ARGS)
 
 bench: setup
 	$(BIN)/kernproof bench

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def _pass_over(*_: object) -> None:
@@ -16,7 +16,7 @@ def _pass_over(*_: object) -> None:
 def _handled_by(handler: Callable[..., None]) -> Iterator[None]:
     """A signal that is ignored stays so, as under nohup. Only the main thread gets signals."""
     in_main_thread = threading.current_thread() is threading.main_thread()
-    heeded = [number for number in _SIGNALS if in_main_thread and signal.getsignal(number) != signal.SIG_IGN]
+    heeded = [number for number in SIGNALS if in_main_thread and signal.getsignal(number) != signal.SIG_IGN]
     before = {number: signal.signal(number, handler) for number in heeded}
     try:
         yield
@@ -42,3 +42,13 @@ def interruptible() -> Iterator[None]:
 def uninterrupted() -> Iterator[None]:
     with _handled_by(_pass_over):
         yield
+
+
+@contextmanager
+def postponed() -> Iterator[None]:
+    """Signals wait until the end. In a process that is forked meanwhile, they wait until it unblocks them."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
