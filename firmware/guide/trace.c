@@ -1,20 +1,22 @@
 /* The callbacks of -fsanitize-coverage=trace-pc,trace-cmp. kernproof/build/tracing.py reads them.
  */
-#include "trace.h"
+#include "core.h"
+#include "frames.h"
+#include "hooks.h"
 
 #include <string.h>
 
-#define SYS_OPEN 1u
-#define SYS_CLOSE 2u
-#define SYS_WRITE 5u
-#define SYS_SEEK 10u
-#define SYS_FLEN 12u
-/* QEMU 7.2 ignores the mode for appending. */
-#define MODE_UPDATE 3u
-
-#define MAX_SITES 4096u
-/* Calls are at least 4 bytes apart, so in 1 MB of code no two sites share a slot. */
-#define SLOTS (1u << 18)
+#define MAX_SITES 3072u
+#define SLOTS 8192u
+/*
+ * A callback takes QEMU several times as long as the code around it. So after this many calls in
+ * one case, which have shown what there is to see, a site's call is overwritten until the case
+ * ends.
+ */
+#define MOST_CALLS 2048u
+#define TWO_NOPS 0xBF00BF00u
+#define BL_MASK 0xD000F800u
+#define BL 0xD000F000u
 #define LESS 1u
 #define EQUAL 2u
 #define GREATER 4u
@@ -27,28 +29,73 @@ struct site {
     uint32_t outcomes;
     int32_t left, right;
     uint32_t distance;
+    uint32_t overwritten_call;
 };
 
-/* The first is the record's head: its `address` is the record's number, and `count` its length. */
-static struct site sites[1 + MAX_SITES];
-static uint16_t slots[SLOTS];
+/* A kernel may write there, and it does not count as its static data. */
+#define SUPPORT __attribute__((section(".bss.rt_support")))
+/* The last one stands for all that find no room, and is never sent. */
+SUPPORT static struct site sites[MAX_SITES + 1u];
+SUPPORT static struct site *slots[SLOTS];
+SUPPORT static uint32_t site_count;
 
-static inline uint16_t *slot_of(uintptr_t address)
+/* The slot that holds the site at this address, or else the one that would. */
+static struct site **slot_of(uintptr_t address)
 {
-    return &slots[address / 4u % SLOTS];
+    uint32_t position = address / 4u % SLOTS;
+    while (slots[position] && slots[position]->address != address) {
+        position = (position + 1u) % SLOTS;
+    }
+    return &slots[position];
+}
+
+/* A call is two halfwords, and ends where its callback returns to. */
+static inline volatile uint16_t *call_of(const struct site *site)
+{
+    return (volatile uint16_t *)(site->address & ~1u) - 2;
+}
+
+static void write_call(const struct site *site, uint32_t instruction)
+{
+    call_of(site)[0] = (uint16_t)instruction;
+    call_of(site)[1] = (uint16_t)(instruction >> 16);
+}
+
+static void silence(struct site *site)
+{
+    const uint32_t call = call_of(site)[0] | (uint32_t)call_of(site)[1] << 16;
+    if ((call & BL_MASK) == BL) {
+        site->overwritten_call = call;
+        rt_bypass_mpu();
+        write_call(site, TWO_NOPS);
+        rt_heed_mpu();
+    }
+}
+
+__attribute__((noinline)) static struct site *visit_slowly(uintptr_t address)
+{
+    struct site **slot = slot_of(address);
+    if (!*slot) {
+        if (site_count == MAX_SITES) {
+            return &sites[MAX_SITES];
+        }
+        sites[site_count].address = address;
+        *slot = &sites[site_count++];
+    }
+    if (++(*slot)->count == MOST_CALLS) {
+        silence(*slot);
+    }
+    return *slot;
 }
 
 static inline struct site *visit(uintptr_t address)
 {
-    uint16_t *slot = slot_of(address);
-    if (!*slot) {
-        sites[0].count += sites[0].count < MAX_SITES;
-        *slot = (uint16_t)sites[0].count;
-        sites[*slot].address = address;
+    struct site *site = slots[address / 4u % SLOTS];
+    if (site && site->address == address && site->count != MOST_CALLS - 1u) {
+        site->count++;
+        return site;
     }
-    struct site *site = &sites[*slot];
-    site->count++;
-    return site;
+    return visit_slowly(address);
 }
 
 static inline void compare(uintptr_t address, int32_t left, int32_t right)
@@ -123,34 +170,24 @@ void __sanitizer_cov_trace_switch(uint64_t value, void *labels)
     compare_wide(CALLER, (int64_t)table[1u + table[0]], (int64_t)value);
 }
 
-static int32_t semihost(uint32_t operation, const uint32_t arguments[3])
+/* Sites are forgotten from the last, so that each is still found in the slot that it was given. */
+static void forget(struct site *site)
 {
-    register uint32_t r0 __asm__("r0") = operation;
-    register const uint32_t *r1 __asm__("r1") = arguments;
-    __asm__ volatile("bkpt 0xAB" : "+r"(r0) : "r"(r1) : "memory");
-    return (int32_t)r0;
+    if (site->overwritten_call) {
+        write_call(site, site->overwritten_call);
+    }
+    *slot_of(site->address) = NULL;
+    *site = (struct site){0};
 }
 
-int32_t rt_send_trace(const uint8_t *path, uint32_t number)
+void rt_after_case(void)
 {
-    const uint32_t size = (1u + sites[0].count) * sizeof *sites;
-    int32_t unwritten = 0;
-    uint32_t length = 0;
-    while (path[length]) {
-        length++;
+    const uint32_t in_a_frame = RT_MAX_PAYLOAD / sizeof *sites;
+    for (uint32_t first = 0; first < site_count; first += in_a_frame) {
+        const uint32_t count = site_count - first < in_a_frame ? site_count - first : in_a_frame;
+        rt_send(RT_FRAME_TRACE, &sites[first], count * sizeof *sites);
     }
-    if (length) {
-        sites[0].address = number;
-        const uint32_t file =
-            (uint32_t)semihost(SYS_OPEN, (const uint32_t[]){(uintptr_t)path, MODE_UPDATE, length});
-        const uint32_t end = (uint32_t)semihost(SYS_FLEN, (const uint32_t[]){file, 0, 0});
-        semihost(SYS_SEEK, (const uint32_t[]){file, end, 0});
-        unwritten = semihost(SYS_WRITE, (const uint32_t[]){file, (uintptr_t)sites, size});
-        semihost(SYS_CLOSE, (const uint32_t[]){file, 0, 0});
+    while (site_count) {
+        forget(&sites[--site_count]);
     }
-    for (uint32_t i = 1; i <= sites[0].count; i++) {
-        *slot_of(sites[i].address) = 0;
-    }
-    memset(sites, 0, size);
-    return unwritten != 0;
 }

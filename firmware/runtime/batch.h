@@ -45,7 +45,7 @@ struct rt_launch {
     uint32_t first_case;
 };
 
-extern const struct rt_batch rt_batch;
+extern struct rt_batch rt_batch;
 extern volatile struct rt_launch rt_launch;
 
 #endif

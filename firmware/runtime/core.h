@@ -67,6 +67,11 @@ static inline void rt_bypass_mpu(void)
     __asm__ volatile(".inst.n 0xB671" ::: "memory");
 }
 
+static inline void rt_heed_mpu(void)
+{
+    __asm__ volatile(".inst.n 0xB661" ::: "memory");
+}
+
 static inline void rt_barrier(void)
 {
     __asm__ volatile("dsb\n\tisb" ::: "memory");

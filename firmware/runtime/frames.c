@@ -18,10 +18,9 @@ __attribute__((weak)) void rt_channel_flush(void)
 {
 }
 
-void rt_frames_open(uint32_t id)
+void rt_frames_begin_batch(uint32_t id)
 {
     run_id = id;
-    rt_channel_open();
 }
 
 void rt_frames_begin_case(uint32_t index)

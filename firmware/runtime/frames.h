@@ -15,9 +15,10 @@ enum rt_frame {
     RT_FRAME_REPEAT, /* output that is one byte many times: the byte and the count, as numbers */
     RT_FRAME_RIGHT, /* a block of output that is as expected: its offset in all that is, as a number
                      */
+    RT_FRAME_TRACE, /* some of the sites that an instrumented copy has reached */
 };
 
-void rt_frames_open(uint32_t run_id);
+void rt_frames_begin_batch(uint32_t run_id);
 void rt_frames_begin_case(uint32_t index);
 
 /* Frames sent for this case so far, so that the host can tell when one was lost. */

@@ -1,8 +1,10 @@
 /* Runs each case of the batch, and tells the host what happened. The host judges. */
 #include "batch.h"
 #include "board.h"
+#include "channel.h"
 #include "core.h"
 #include "frames.h"
+#include "hooks.h"
 #include "mpu.h"
 #include "outputs.h"
 #include "passes.h"
@@ -22,6 +24,15 @@ static uint32_t results_reported;
 /* Whether the first result went unsent, because the host has those very bytes. */
 static bool withheld;
 static uint32_t loop_iterations;
+
+__attribute__((weak)) void rt_after_case(void)
+{
+}
+
+__attribute__((weak)) bool rt_load_next_batch(void)
+{
+    return false;
+}
 
 void rt_report(struct rt_event event)
 {
@@ -106,6 +117,7 @@ static void run_case(uint32_t index, const struct rt_case *entry)
     if (memcmp(&current, entry, sizeof current)) {
         rt_halt(); /* a new start loads the table again */
     }
+    rt_after_case();
     send_summary(summary);
 }
 
@@ -135,7 +147,7 @@ static void say_hello(uint32_t case_count, uint32_t blind)
     rt_send(RT_FRAME_HELLO, hello, sizeof hello);
 }
 
-int main(void)
+static void run_batch(uint32_t blind)
 {
 #ifdef RT_ON_BOARD
     const struct rt_batch *batch = rt_board.batch;
@@ -143,8 +155,8 @@ int main(void)
     const struct rt_batch *batch = &rt_batch;
 #endif
     const uint32_t case_count = batch->magic == RT_BATCH_MAGIC ? batch->case_count : 0;
-    rt_frames_open(rt_launch.run_id);
-    say_hello(case_count, rt_passes_open());
+    rt_frames_begin_batch(rt_launch.run_id);
+    say_hello(case_count, blind);
 
     uintptr_t next = (uintptr_t)batch + sizeof *batch;
     for (uint32_t index = 0; index < case_count; index++) {
@@ -155,5 +167,14 @@ int main(void)
         }
     }
     rt_send(RT_FRAME_END, &case_count, sizeof case_count);
+}
+
+int main(void)
+{
+    rt_channel_open();
+    const uint32_t blind = rt_passes_open();
+    do {
+        run_batch(blind);
+    } while (rt_load_next_batch());
     return 0;
 }

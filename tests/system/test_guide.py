@@ -147,6 +147,34 @@ def test_a_changed_line_that_no_build_compiled_counts_unless_another_core_would(
         assert entries == [entry]
 
 
+def test_a_changed_helper_that_only_another_core_calls_is_only_listed(tmp_path):
+    start = "void arm_relu6_s8(int8_t *data, uint16_t size)\n{\n"
+    helper = "void arm_relu6_helper(int8_t *data)\n{\n    data[0] = 0;\n}\n"
+    for name, call in (("helium", "#ifdef ARM_MATH_MVEI\n    arm_relu6_helper(data);\n#endif\n"), ("unused", "")):
+        edited_snapshot(tmp_path / name, ("arm_relu6_s8.c", start, helper + start + call))
+    assert kernproof("run", *RELU, "--cmsis-nn", "helium", cwd=tmp_path).returncode == 0
+    assert any(reason.endswith("called only by Helium code, as on cortex-m55") for _, reason in unchecked(tmp_path))
+    assert kernproof("run", *RELU, "--cmsis-nn", "unused", cwd=tmp_path).returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("code", "step"),
+    [
+        ('__asm__(".error \\"not here\\"");', "built"),
+        ('__attribute__((constructor)) static void stop(void) { __asm__ volatile("udf 0"); }', "run"),
+    ],
+)
+def test_a_search_that_could_not_be_made_is_no_pass(tmp_path, code, step):
+    project = shutil.copytree(ROOT / "examples/own_kernel", tmp_path / "project")
+    source = project / "src/pool.c"
+    # Only the search's copy has `break` as a macro.
+    source.write_text(f"{source.read_text()}#ifdef break\n{code}\n#endif\n")
+    done = kernproof("run", "--target", "cortex-m3", cwd=project)
+    assert (done.returncode, {kind for kind, _ in unchecked(project)}) == (2, {"search-failed"}), done.stdout
+    assert f"could not be {step}" in done.stdout
+    assert kernproof("run", "--target", "cortex-m3", "--no-guide", cwd=project).returncode == 0
+
+
 def test_a_changed_line_of_a_kernel_that_was_not_selected_is_only_listed(tmp_path):
     library(tmp_path, RARE_FAULT)
     done = kernproof("run", "--target", "cortex-m4", "--kernel", "arm_relu_q7", "--cmsis-nn", "nn", cwd=tmp_path)

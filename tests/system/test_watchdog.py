@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 from kernproof.devices.monitor import Progress
-from kernproof.devices.qemu import _QemuLine
+from kernproof.devices.qemu import QemuLine
 from kernproof.devices.runner import Silence
 from support import check
 
@@ -10,7 +10,7 @@ def stop_after(chunks):
     """Why a run is stopped, if the emulator gets through a billion instructions between one read and the next."""
     counts, waiting = iter(range(0, 10**11, 10**9)), iter(chunks)
     monitor = SimpleNamespace(progress=lambda: Progress(next(counts), 0, False))
-    line = _QemuLine(SimpleNamespace(poll=lambda: None), lambda: next(waiting), None, monitor)
+    line = QemuLine(SimpleNamespace(poll=lambda: None), lambda: next(waiting), None, monitor)
     for _ in chunks:
         if not line.read() and (stop := line.explain_silence(Silence(1.0, 1000, False))):
             return stop.cause

@@ -87,6 +87,8 @@ class Observation(NamedTuple):
     # A bit for each input that the output was laid over, by how that went.
     right_in_place: int = 0
     wrong_in_place: int = 0
+    # Only an instrumented copy sends one.
+    trace: bytes = b""
 
 
 @dataclass

@@ -31,6 +31,7 @@ class FrameType(enum.IntEnum):
     BUSY = 5
     REPEAT = 6
     RIGHT = 7
+    TRACE = 8
 
 
 _LAST_TYPE = int(max(FrameType))
@@ -91,7 +92,8 @@ def observe(frames: list[Frame], done: Frame, expected: bytes) -> Observation | 
     if count > 1:
         results += (PassResult(_signed(second), outputs[size:], bool(flags & _OTHER_POISONED)),)
     finished = bool(flags & _FINISHED)
-    return Observation(events, results, finished, Cost._make([*cost, excess]), requested, touched, right, wrong)
+    trace = b"".join(frame.payload for frame in frames if frame.type == FrameType.TRACE)
+    return Observation(events, results, finished, Cost._make([*cost, excess]), requested, touched, right, wrong, trace)
 
 
 class FrameReader:

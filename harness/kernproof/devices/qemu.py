@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +25,12 @@ from kernproof.devices.armv6m import refusing_program
 from kernproof.devices.machines import machine_for
 from kernproof.devices.monitor import Monitor, Progress
 from kernproof.devices.observation import Cost, Hello, Stopped
-from kernproof.devices.runner import Line, Silence, core_of
+from kernproof.devices.runner import Silence, core_of
 from kernproof.errors import KernproofError, shortened
 from kernproof.storage import FIRMWARE
 
 CHANNELS = ("uart", "semihosting")
+_BATCH, _LOG = "batch.bin", "log"
 # At -O0 each inlined helper keeps its own variables, and one CMSIS-NN function takes 12 KB.
 STACK_BYTES, STACK_BYTES_AT_O0 = 8192, 32768
 # Each instruction takes 2^10 ns of virtual time: over 16 ticks, so that counts round exactly.
@@ -54,24 +55,35 @@ def qemu_version(path: str) -> str:
     return version[1] if version else "unknown"
 
 
-class _QemuLine:
+class QemuLine:
     def __init__(
-        self, process: "subprocess.Popen[bytes]", receive: Callable[[], bytes], log: Path, monitor: Monitor
+        self, process: "subprocess.Popen[bytes]", receive: Callable[[], bytes], folder: Path, monitor: Monitor
     ) -> None:
-        self._process, self._receive, self._log, self._monitor = process, receive, log, monitor
+        self._process, self._receive, self._folder, self._monitor = process, receive, folder, monitor
         # The monitor's answers since the last byte came, and when they last changed.
         self._first: Progress | None = None
         self._latest: Progress | None = None
         self._moved = time.monotonic()
 
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def hand_over(self, batch: bytes, launch: bytes) -> None:
+        """For firmware that waits for another batch. If QEMU has just ended, `read` will say so."""
+        assert self._process.stdin
+        (self._folder / _BATCH).write_bytes(batch)
+        with suppress(BrokenPipeError):
+            os.write(self._process.stdin.fileno(), launch)
+
     def read(self) -> bytes:
-        ended = self._process.poll() is not None
+        ended = self.has_ended
         chunk = self._receive()
         if chunk:
             self._first = None
         if chunk or not ended:
             return chunk
-        log = self._log.read_text(errors="replace").strip()
+        log = (self._folder / _LOG).read_text(errors="replace").strip()
         if "Lockup" in log:
             sp, pc = (re.search(rf"R{number}=(\w+)", log) for number in (13, 15))
             raise Stopped("lock-up", pc=int(pc[1], 16) if pc else None, sp=int(sp[1], 16) if sp else None)
@@ -189,24 +201,24 @@ class QemuRunner:
             *(*die_with_parent(), self._qemu, "-machine", self._machine.name, *self._machine.options),
             *("-nodefaults", "-display", "none", "-no-reboot", *channel, *Monitor.OPTIONS),
             *("-icount", f"shift={_ICOUNT_SHIFT},align=off,sleep=off", "-kernel", str(program)),
-            *("-device", f"loader,file=batch.bin,addr={image.cases.start},force-raw=on", "-device", launch),
+            *("-device", f"loader,file={_BATCH},addr={image.cases.start},force-raw=on", "-device", launch),
             *(("-device", f"loader,file={SHADOW},addr={shadow.start},force-raw=on") if shadow else ()),
         ]
 
     @contextmanager
     def start(
         self, image: Image, batch: bytes, run_id: int, first_case: int, options: Sequence[str] = ()
-    ) -> Iterator[Line]:
+    ) -> Iterator[QemuLine]:
         """`options` are more of QEMU's own."""
         # A lock-up aborts QEMU, which must not leave a core file of several gigabytes.
         resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
         with ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kernproof-")))
-            (folder / "batch.bin").write_bytes(batch)
+            (folder / _BATCH).write_bytes(batch)
             if image.shadow:
                 (folder / SHADOW).symlink_to(image.elf.with_name(SHADOW))
             output, receive = (_open_uart if self._channel == "uart" else _open_pipe)(stack)
-            log = stack.enter_context((folder / "log").open("wb"))
+            log = stack.enter_context((folder / _LOG).open("wb"))
             monitor = Monitor(folder, stack)
             command = [*self._command(image, run_id, first_case), *options]
             # In a group of its own, where Ctrl-C does not reach it: that is for us, or for a debugger, to act on.
@@ -214,7 +226,7 @@ class QemuRunner:
                 subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=output, stderr=log, process_group=0)
             )
             stack.callback(process.kill)
-            yield _QemuLine(process, receive, folder / "log", monitor)
+            yield QemuLine(process, receive, folder, monitor)
 
     def _instructions(self, ticks: int) -> int:
         return round(ticks / self._ticks_per_instruction)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from typing import NamedTuple, Self, TypeVar
 
 from kernproof.engine.batches import Batch, Batcher, CaseRange
@@ -13,7 +13,7 @@ from kernproof.engine.profile import Profiler
 from kernproof.engine.progress import Progress
 from kernproof.engine.setup import Setup
 from kernproof.engine.sources import Source, encode_all
-from kernproof.engine.workers import spread
+from kernproof.engine.workers import crew, spread
 from kernproof.errors import KernproofError
 from kernproof.results.result import Result
 from kernproof.results.run import RunnerInfo
@@ -125,10 +125,11 @@ class Executor:
                 progress.advance()
                 yield tasks[position], answer
 
-    def spread(self, work: Callable[[Task], Answer], tasks: Sequence[Task], *, serially: bool) -> list[Answer]:
-        """Does a few short pieces of work that use none of the plan's runners, and returns the answers in order."""
-        answers = dict(spread(lambda at: (at, work(tasks[at])), [range(len(tasks))], 1 if serially else self._jobs))
-        return [answers[at] for at in range(len(tasks))]
+    def crew(
+        self, work: Callable[[Task], Answer], most: int
+    ) -> AbstractContextManager[Callable[[Iterable[Task]], list[Answer]]]:
+        """Up to `most` workers, for many rounds of short work that uses none of the plan's runners."""
+        return crew(work, min(most, self._jobs))
 
     def ranges(self, source: Source) -> Iterator[tuple[str, CaseRange]]:
         """Yields this shard's part of each group of cases, with the group's name."""

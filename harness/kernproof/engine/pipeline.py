@@ -199,10 +199,15 @@ class Pipeline:
             return verdict
         return verdict._replace(outcome="fail", findings=(*verdict.findings, *findings))
 
+    def measure(self, judged: Judged) -> tuple[int | None, int | None]:
+        """The instructions and cycles of a call that came to its end."""
+        seen, hello = judged.observation, self._driver.hello
+        return self.setup.runner.measure(hello, seen.cost) if seen and seen.finished and hello else (None, None)
+
     def record(self, judged: Judged, verdict: Verdict) -> Result:
-        subject, seen, setup, hello = judged.subject, judged.observation, self.setup, self._driver.hello
+        subject, seen, setup = judged.subject, judged.observation, self.setup
         finished = seen if seen and seen.finished else None
-        instructions, cycles = setup.runner.measure(hello, finished.cost) if finished and hello else (None, None)
+        instructions, cycles = self.measure(judged)
         return Result(
             kernel=subject.entry["kernel"],
             target=setup.build.target.name,

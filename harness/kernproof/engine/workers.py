@@ -94,6 +94,16 @@ def _pool(work: Callable[[Any], Any], jobs: int) -> Iterator[Submit]:
         threads.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def crew(work: Callable[[Task], Answer], jobs: int) -> Iterator[Callable[[Iterable[Task]], list[Answer]]]:
+    """Gives a function that answers some tasks in order. The same workers serve all its calls."""
+    if jobs <= 1:
+        yield lambda tasks: list(map(work, tasks))
+        return
+    with _pool(work, jobs) as submit:
+        yield lambda tasks: [future.result() for future in list(map(submit, tasks))]
+
+
 def spread(
     work: Callable[[Task], Answer], lanes: Sequence[Iterable[Task]], width: int
 ) -> Generator[Answer, None, None]:

@@ -32,6 +32,9 @@ _WORDS = {
     "too-large": _Words("{subjects} on {targets}, since no case could run: {reason}", _MORE_ROOM),
     "case-skipped": _Words("your cases of {subjects} on {targets}: {reason}", "Change the case, or the target."),
     "case-excluded": _Words("your cases of {subjects}, which --kernel leaves out", "Widen --kernel, or drop it."),
+    "search-failed": _Words(
+        "the guided search of {subjects} on {targets}: {reason}", "Try another compiler with --cc, or give --no-guide."
+    ),
     "layer": _Words("{subjects} on {targets}: {reason}"),
     "board": _Words("the board {targets}", "Correct its entry in the hardware map, or write `connected: false`."),
     "no-longer-run": _Words(

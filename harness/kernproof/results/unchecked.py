@@ -20,6 +20,7 @@ Required = Literal[
     "board",
     "no-longer-run",
     "changed-line",
+    "search-failed",
     "library",
     "budget",
     "other",

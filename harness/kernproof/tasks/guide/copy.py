@@ -1,7 +1,6 @@
 """Runs cases on an instrumented copy of the code under test, and says what each one reached."""
 
 import functools
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,21 +8,28 @@ from typing import NamedTuple
 
 from kernproof.build.builder import Builder
 from kernproof.build.compiler import Build
-from kernproof.build.program.table import encode_row
 from kernproof.build.reach import CallGraph
 from kernproof.build.sites import Site, section_starts, sites_of
-from kernproof.build.tracing import SEND_TRACE, instrumented, read_traces, trace_call
-from kernproof.devices.qemu import STACK_BYTES_AT_O0, QemuRunner
+from kernproof.build.tracing import instrumented, read_trace
+from kernproof.devices.qemu import STACK_BYTES_AT_O0
+from kernproof.devices.resident import ResidentQemu
 from kernproof.engine.known_defects import is_described
 from kernproof.engine.pipeline import Encoded, Judged, Pipeline, encode
 from kernproof.engine.plan import Plan
 from kernproof.engine.setup import Setup
+from kernproof.errors import KernproofError
 from kernproof.spec.library import Library
 from kernproof.spec.operator import Case, Kernel
 from kernproof.verdict.defects import Defect
 
 # A case that the search makes may have tensors of this many bytes, and of no more than its work.
 _ROOM = 1 << 20
+# QEMU runs so many in the time of one callback. A long loop soon makes no more callbacks, and still costs time.
+_INSTRUCTIONS_OF_A_CALLBACK = 40
+
+
+class CopyLostError(KernproofError):
+    """The emulator would not run the copy. Its cases must not pass for ones that reached nothing."""
 
 
 class Reached(NamedTuple):
@@ -33,7 +39,7 @@ class Reached(NamedTuple):
     blocks: dict[int, int]
     # For each comparison: its outcomes, and the two operands that came closest to each other.
     comparisons: dict[int, tuple[int, int, int]]
-    # How many callbacks it made, which is what it costs.
+    # What it costs, counted in callbacks.
     work: int
     # The kinds of finding that no known defect describes. They only suggest that the real build should try it.
     suspicions: tuple[str, ...]
@@ -49,8 +55,8 @@ class InstrumentedCopy:
         self.builder = Builder(
             build, functools.cache(lambda kernel: instrumented(libraries.of(kernel), build.compiler))
         )
-        runner = QemuRunner(build.target, "semihosting", max(plan.settings.stack_bytes or 0, STACK_BYTES_AT_O0))
-        self.setup = Setup(self.builder, runner, tuple(kernels), SEND_TRACE)
+        runner = ResidentQemu(build.target, max(plan.settings.stack_bytes or 0, STACK_BYTES_AT_O0))
+        self.setup = Setup(self.builder, runner, tuple(kernels))
         self._defects_of = functools.cache(self._concerning)
         self._graph = functools.cache(self._call_graph)
         self.sites = functools.cache(self._sites)
@@ -112,16 +118,19 @@ class InstrumentedCopy:
             return None
         return subject._replace(row=subject.row._replace(once=True))
 
-    def _reached(self, judged: Judged, trace: list[list[int]]) -> Reached:
+    def _reached(self, judged: Judged, pipeline: Pipeline) -> Reached:
         assert isinstance(judged.subject, Encoded)
         positions, blocks, comparisons, work = self._positions(judged.subject.case.kernel), {}, {}, 0
-        for address, count, outcomes, left, right in trace:
+        for address, count, outcomes, left, right in read_trace(
+            judged.observation.trace if judged.observation else b""
+        ):
             work += count
             position, is_block = positions.get(address, (-1, False))
             if is_block:
                 blocks[position] = count
             elif position >= 0:
                 comparisons[position] = outcomes, left, right
+        work = max(work, (pipeline.measure(judged)[0] or 0) // _INSTRUCTIONS_OF_A_CALLBACK)
         defects = self._defects_of(judged.subject.case.kernel)
         findings = list(zip(judged.verdict.findings, is_described(defects, judged, self.setup), strict=True))
         suspicions = tuple(sorted({item.kind for item, is_known in findings if not is_known}))
@@ -131,14 +140,8 @@ class InstrumentedCopy:
     def run(self, cases: Sequence[tuple[Case, int | None]]) -> list[Reached | None]:
         """Each case comes with the most work that it may be. One that cannot be run, or is more, gives None."""
         subjects = [self._encoded(*item) for item in cases]
-        binding, api = self.builder.binding(SEND_TRACE), self.builder.api(SEND_TRACE)
-        with tempfile.NamedTemporaryFile(prefix="kernproof-") as file:
-            queue = []
-            for number, subject in enumerate(subjects):
-                if subject:
-                    row = encode_row(binding, api, trace_call(file.name, number))._replace(once=True)
-                    queue += [subject, subject._replace(row=row, status=0)]
-            pipeline = Pipeline(self.setup)
-            judged = iter(pipeline.judge(queue)[::2])
-            traces = read_traces(file.read())
-        return [subject and self._reached(next(judged), traces.get(at, [])) for at, subject in enumerate(subjects)]
+        pipeline = Pipeline(self.setup)
+        judged = iter(pipeline.judge(list(filter(None, subjects))))
+        if pipeline.lost:
+            raise CopyLostError(pipeline.lost)
+        return [subject and self._reached(next(judged), pipeline) for subject in subjects]

@@ -4,9 +4,12 @@ import functools
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
+from msgspec.structs import replace as replace_fields
+
 from kernproof.build.libraries.selection import needs_cmsis_nn
 from kernproof.engine.executor import Executor
 from kernproof.engine.setup import Setup
+from kernproof.results.unchecked import NotChecked
 from kernproof.spec.operator import Case, Kernel
 from kernproof.tasks.guide.searches import SHORT_BUDGET, Group, Searches, Task
 
@@ -103,6 +106,11 @@ class Guide(Searches):
         earlier = dict.fromkeys(other for task in tasks for other in self._earlier_tasks(task))
         if earlier and self._earlier:
             self._earlier.search_tasks(list(earlier), seconds)
+
+    def unsearched(self) -> list[NotChecked]:
+        own = super().unsearched()
+        earlier = self._earlier.unsearched() if self._earlier else []
+        return own + [replace_fields(entry, reason=f"in the baseline, {entry.reason}") for entry in earlier]
 
     def cases(self, task: Task) -> list[tuple[Case, int]]:
         """What the searches found, each case with the number of runs that it took."""

@@ -11,6 +11,7 @@ from kernproof.build.compiler import Build, make_build
 from kernproof.build.libraries.selection import needs_cmsis_nn
 from kernproof.build.sites import Line, Site, sites_of
 from kernproof.build.targets import resolve_target
+from kernproof.build.tracing import build_for_tracing
 from kernproof.errors import KernproofError
 from kernproof.reports.facts import PATH_NAMES
 from kernproof.reports.words import spans
@@ -70,6 +71,10 @@ def _by_file(lines: Iterable[Line]) -> dict[str, tuple[int, ...]]:
 def _entries(kind: Kind, lines: Iterable[Line], why: str, remedy: str | None = None) -> Iterator[NotChecked]:
     for name, numbers in _by_file(lines).items():
         yield NotChecked(kind, None, "", f"{name}:{spans(numbers)}, {why}", remedy=remedy)
+
+
+def _code_of(build: Build) -> str:
+    return f"{PATH_NAMES[build.path]} code, as on {build.target.name}"
 
 
 def _statements(root: Path, lines: Iterable[Line]) -> set[Line]:
@@ -141,6 +146,9 @@ class ChangedLines:
             with suppress(KernproofError):
                 yield make_build(resolve_target(core), own.compiler.command, own.opt, own.defines, extra)
 
+    def _is_tested(self, build: Build) -> bool:
+        return any(setup.build.path == build.path for setup in self._plan.setups)
+
     def _uncompiled(self) -> Iterator[NotChecked]:
         by_setup = [self._guide.uncompiled(setup) for setup in self._plan.setups]
         lines = {(name, at) for name, at in self._changed if all(at in absent[name] for absent in by_setup)}
@@ -149,12 +157,7 @@ class ChangedLines:
         for build in self._other_builds() if lines else ():
             absent = {name: left_out(build, whole, name, set(numbers)) for name, numbers in _by_file(lines).items()}
             there = {(name, at) for name, at in lines if at not in absent[name]}
-            is_tested = any(setup.build.path == build.path for setup in self._plan.setups)
-            why = (
-                "for other kernels or cores"
-                if is_tested
-                else f"{PATH_NAMES[build.path]} code, as on {build.target.name}"
-            )
+            why = "for other kernels or cores" if self._is_tested(build) else _code_of(build)
             yield from _entries("other-code", there, f"which is {why}")
             lines -= there
         yield from _entries("changed-line", lines, "changed, which no build compiled", _ADD_A_MACRO)
@@ -165,7 +168,7 @@ class ChangedLines:
         selected = self._plan.catalogue.select(settings.kernels or settings.suite)
         tasks = [task for task in guide.selected if needs_cmsis_nn(task[1])]
         ran = self._wholly_run(tasks)
-        unrun, for_others = set[Line](), set[Line]()
+        unrun, for_others, uncalled, called = set[Line](), set[Line](), set[Line](), set[Line]()
         for group in guide.groups if self._changed else ():
             lines = self._compiled_to_code(group) - ran
             calling = (
@@ -175,7 +178,7 @@ class ChangedLines:
             edited = [kernel for kernel in calling if kernel not in others and not guide.is_unedited(group, kernel)]
             due, anyones = (set[Line]().union(*map(calling.__getitem__, some)) for some in (edited, calling))
             # A line that leaves the machine code of the selected kernels as it was cannot have changed them.
-            unrun |= due | (lines - anyones)
+            unrun, uncalled, called = unrun | due, uncalled | lines, called | anyones
             for_others |= set[Line]().union(*map(calling.__getitem__, others)) - due
             # A function that both can call may have a branch for the other kernels alone.
             if (sharing := [kernel for kernel in others if calling[kernel] & due]) and not failed:
@@ -183,6 +186,13 @@ class ChangedLines:
                 guide.search_tasks(searches := [(wider, kernel) for kernel in sharing])
                 reached = due & self._wholly_run(searches)
                 unrun, for_others = unrun - reached, for_others | reached
+        uncalled -= called
+        for build in (build for build in self._other_builds() if uncalled and not self._is_tested(build)):
+            elsewhere = Group(InstrumentedCopy(self._plan, build_for_tracing(build), every), ())
+            there = set[Line]().union(*self._calling(elsewhere, every, uncalled).values())
+            yield from _entries("other-code", there, f"which is called only by {_code_of(build)}")
+            uncalled -= there
+        unrun |= uncalled
         yield from _entries("other-code", for_others - unrun, "which only kernels that were not selected can reach")
         begun = unrun & _lines(guide, tasks)[1]
         yield from _entries("changed-line", unrun - begun, "changed, which no case ran", _ADD_A_CASE)

@@ -4,7 +4,7 @@ import functools
 import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import version
@@ -21,21 +21,27 @@ from kernproof.engine.sources import Suite
 from kernproof.errors import KernproofError
 from kernproof.inputs.cases import given_cases
 from kernproof.results.result import FOUND_CASE, CaseEntry
-from kernproof.results.unchecked import NotChecked
+from kernproof.results.unchecked import Kind, NotChecked
 from kernproof.spec.call import ALL_TRIALS, SHARED_TRIAL
-from kernproof.spec.operator import Case, Kernel
+from kernproof.spec.data import Array
+from kernproof.spec.operator import Case, Kernel, Params
 from kernproof.storage import FIRMWARE, PACKAGE, cache_root, cached, digest, is_whole
 from kernproof.tasks.guide.changes import Constants, Lines, changed_lines, code_lines, constants_in
 from kernproof.tasks.guide.conditions import left_out
-from kernproof.tasks.guide.copy import InstrumentedCopy, Reached
+from kernproof.tasks.guide.copy import CopyLostError, InstrumentedCopy, Reached
 from kernproof.tasks.guide.corpus import Corpus, Entry
-from kernproof.tasks.guide.search import ROUND, Search
+from kernproof.tasks.guide.search import Search
 
 # The runs of a search of code that is as in the baseline.
 SHORT_BUDGET = 128
 # Besides the cases that reach new blocks, a search keeps one for so many runs of its budget, at most.
 _RUNS_PER_KEPT_CASE = 40
 _KIND = "searches"
+# A long search deals each round out in hands. Their number must not depend on -j, since a kernel may keep state.
+_MOST_HANDS, _LEAST_IN_A_HAND = 4, 50
+
+# A case as it goes to a worker, which has its kernel already: its keys, its tensors, and the most work that it may be.
+_Sent = tuple[Params, Mapping[str, Array], int | None]
 
 
 class Kept(msgspec.Struct):
@@ -86,6 +92,10 @@ def _single_stepped(entry: Entry) -> Entry:
     return replace(entry, case=case, is_in_suite=False)
 
 
+def _failure(step: str, error: KernproofError) -> tuple[Kind, str]:
+    return "search-failed", f"its instrumented copy could not be {step}: {str(error).strip().splitlines()[-1]}"
+
+
 class Searches(ABC):
     def __init__(self, executor: Executor, plan: Plan, other: Libraries | None) -> None:
         """They aim at the lines of the plan's CMSIS-NN that the `other` lacks."""
@@ -93,8 +103,8 @@ class Searches(ABC):
         self._suite = Suite(plan.settings.seed)
         self.extra_cases = given_cases(plan.catalogue, map(Path, plan.settings.extra_cases), ())
         self.outcomes: dict[Task, Outcome] = {}
-        # Why there was no search, by the kernel and the setup's position.
-        self._reasons: dict[tuple[Kernel, int], str] = {}
+        # Why there was no search.
+        self._reasons: dict[Task, tuple[Kind, str]] = {}
 
     @abstractmethod
     def _budget(self, task: Task) -> int: ...
@@ -205,14 +215,19 @@ class Searches(ABC):
         seed = f"{self.plan.settings.seed}/{group.copy.builder.build.path}"
         search = Search(suite, corpus, self._constants(task, bool(changed)), seed)
 
-        def run_cases(cases: Sequence[tuple[Case, int | None]]) -> list[Reached | None]:
-            hands = 1 + (budget > SHORT_BUDGET and len(cases) > ROUND // 4)
-            shares = self._executor.spread(
-                lambda hand: group.copy.run(cases[hand::hands]), range(hands), serially=not alone
-            )
-            return [shares[at % hands][at // hands] for at in range(len(cases))]
+        def run_hand(hand: Sequence[_Sent]) -> list[Reached | None]:
+            return group.copy.run([(Case(kernel, params, None, tensors, {}), most) for params, tensors, most in hand])
 
-        proof = search.run(run_cases, budget, functools.partial(self._fails, task) if self._judges(task) else None)
+        with self._executor.crew(run_hand, _MOST_HANDS if alone and budget > SHORT_BUDGET else 1) as run_hands:
+
+            def run_cases(cases: Sequence[tuple[Case, int | None]]) -> list[Reached | None]:
+                sent = [(case.params, case.tensors, most) for case, most in cases]
+                hands = min(len(cases), _MOST_HANDS, 2 + len(cases) // _LEAST_IN_A_HAND) if budget > SHORT_BUDGET else 1
+                shares = run_hands(sent[hand::hands] for hand in range(hands))
+                return [shares[at % hands][at // hands] for at in range(len(cases))]
+
+            fails = functools.partial(self._fails, task) if self._judges(task) else None
+            proof = search.run(run_cases, budget, fails)
         others = corpus.found(0 if proof else budget // _RUNS_PER_KEPT_CASE)
         kept = dict.fromkeys([*corpus.telling_in_suite(), *others, *filter(None, [proof])] if budget else [])
         stepped = map(_single_stepped, corpus.to_step_through(0 if proof else self._stepped_cases(task)))
@@ -225,16 +240,13 @@ class Searches(ABC):
 
         return msgspec.json.decode(cached(_KIND, key, write).read_bytes(), type=Outcome)
 
-    def _give_up(self, task: Task, reason: str) -> None:
-        self._reasons |= {(task[1], position): reason for position in task[0].positions}
-
     def _prepared(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, str]]:
         """Yields each task that can be searched with its key in the cache, and builds what it needs."""
         failed: dict[object, str] = {}
         for task in tasks:
             (group, kernel), library = task, self.plan.libraries.of(task[1])
             if not any(part.source_files() for part in library.linked()[:1]):
-                self._give_up(task, "its code is prebuilt")
+                self._reasons[task] = "no-search", "its code is prebuilt"
                 continue
             try:
                 if (group, library) in failed:
@@ -250,7 +262,7 @@ class Searches(ABC):
                     group.copy.link(kernel)
                 yield task, key
             except KernproofError as error:
-                self._give_up(task, f"its instrumented copy could not be built: {str(error).strip().splitlines()[-1]}")
+                self._reasons[task] = _failure("built", error)
 
     def search_tasks(self, tasks: Sequence[Task], seconds: float | None = None) -> None:
         deadline = time.monotonic() + seconds if seconds else sys.float_info.max
@@ -258,15 +270,20 @@ class Searches(ABC):
         pending = [task for task, key in keys.items() if not is_whole(cache_root() / _KIND / key)]
         self.outcomes |= {task: self._outcome(task, key) for task, key in keys.items() if task not in pending}
 
-        def work(task: Task) -> Outcome | None:
-            return self._outcome(task, keys[task], alone=len(pending) == 1) if time.monotonic() < deadline else None
+        def work(task: Task) -> Outcome | tuple[Kind, str]:
+            if time.monotonic() > deadline:
+                return "no-search", "there was no time for it"
+            try:
+                return self._outcome(task, keys[task], alone=len(pending) == 1)
+            except CopyLostError as error:
+                return _failure("run", error)
 
         with closing(self._executor.each("Searching for cases", work, pending)) as answers:
-            for task, outcome in answers:
-                if outcome:
-                    self.outcomes[task] = outcome
+            for task, answer in answers:
+                if isinstance(answer, Outcome):
+                    self.outcomes[task] = answer
                 else:
-                    self._give_up(task, "there was no time for it")
+                    self._reasons[task] = answer
 
     def found(self, task: Task, *, with_suite: bool) -> list[tuple[Case, int]]:
         """What the search found, each with the number of runs that it took."""
@@ -283,7 +300,8 @@ class Searches(ABC):
 
     def unsearched(self) -> list[NotChecked]:
         entries = (
-            NotChecked("no-search", kernel.name, self.plan.setups[position].build.target.name, reason)
-            for (kernel, position), reason in self._reasons.items()
+            NotChecked(kind, kernel.name, self.plan.setups[position].build.target.name, reason)
+            for (group, kernel), (kind, reason) in self._reasons.items()
+            for position in group.positions
         )
         return list(dict.fromkeys(entries))
