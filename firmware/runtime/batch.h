@@ -14,6 +14,7 @@
 #define RT_EXACT 8u /* only outputs with the expected checksum are right */
 #define RT_SINGLE_STEP 16u
 #define RT_AFRESH 32u /* static data is first put back as it was at start-up */
+#define RT_ANY_ARRANGEMENT 64u
 
 /*
  * The buffers' `data` are offsets from the start of the case. They are followed by the kernel's row

@@ -89,12 +89,19 @@ static struct rt_span next_window(uintptr_t cursor, uint32_t number, uint32_t st
     return rt_window_fit(home > cursor + RT_GUARD_BYTES ? home : cursor + RT_GUARD_BYTES, size);
 }
 
+/* The buffer that comes at this turn, from the lowest address. */
+static uint32_t in_order(uint32_t turn, struct rt_layout layout)
+{
+    return layout.reversed ? rt_slot_count - 1u - turn : turn;
+}
+
 /* Returns where they end. The buffers that are not fenced come last, and lie in `shared`. */
 static uintptr_t spread(struct rt_layout layout, uint32_t stride, struct rt_span *shared)
 {
     uintptr_t cursor = (uintptr_t)rt_arena_start;
     uint32_t windows = 0, shared_bytes = 0;
-    for (uint32_t i = 0; i < rt_slot_count; i++) {
+    for (uint32_t turn = 0; turn < rt_slot_count; turn++) {
+        const uint32_t i = in_order(turn, layout);
         const uint32_t size = slot_bytes(i, layout);
         if (rt_slots[i].fenced) {
             put(i, layout, next_window(cursor, windows++, stride, size));
@@ -107,7 +114,8 @@ static uintptr_t spread(struct rt_layout layout, uint32_t stride, struct rt_span
               : rt_window_count() ? next_window(cursor, windows, stride, shared_bytes)
                                   : (struct rt_span){cursor, cursor + shared_bytes};
     uintptr_t next = shared->start;
-    for (uint32_t i = 0; i < rt_slot_count; i++) {
+    for (uint32_t turn = 0; turn < rt_slot_count; turn++) {
+        const uint32_t i = in_order(turn, layout);
         if (!rt_slots[i].fenced) {
             const uint32_t size = slot_bytes(i, layout);
             shared_bytes -= size;

@@ -13,6 +13,7 @@ struct rt_layout {
     uint32_t arrangement;
     bool misaligned;
     bool skewed;    /* each buffer lies between canaries, at the `skew` of its slot */
+    bool reversed;  /* the last buffer lies lowest */
     uint8_t nudges; /* each moves every buffer by a distance of its own */
 };
 

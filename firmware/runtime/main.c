@@ -95,6 +95,7 @@ static void run_case(uint32_t index, const struct rt_case *entry)
         .watchdog_wraps = current.watchdog_wraps,
         .misaligned = current.options & RT_MISALIGNED,
         .once = current.options & RT_ONCE,
+        .any_arrangement = current.options & RT_ANY_ARRANGEMENT,
         .trials = current.trials,
         .is_stateless = current.options & RT_STATELESS,
         .single_steps = current.options & RT_SINGLE_STEP,
@@ -129,6 +130,7 @@ static void call_known_loop(void)
 static uint32_t time_known_loop(uint32_t iterations)
 {
     loop_iterations = iterations;
+    rt_count_ticks(true);
     return rt_run(call_known_loop, 0, &rt_plain_caller)->cost.ticks;
 }
 

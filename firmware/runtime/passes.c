@@ -71,13 +71,14 @@ static bool run_passes(void)
     const uint32_t layouts = arrangements + rt_test->misaligned;
     /* The first pass is counted, so it cannot run in the shadow. A last one makes up for that. */
     const uint32_t passes = rt_test->once ? 1u : layouts + needs_shadow;
+    const uint32_t first = rt_test->any_arrangement ? rt_test->seed % arrangements : 0;
     bool has_wrapped = false;
 
     for (uint32_t turn = 0; turn < passes; turn++) {
         const uint32_t number = turn < layouts ? turn : 0;
         struct rt_pass pass = pass_with(number % 2u ? RT_POISON_ALL : 0);
-        pass.layout.arrangement = number;
         pass.layout.misaligned = number == arrangements;
+        pass.layout.arrangement = pass.layout.misaligned ? number : (first + number) % arrangements;
         /* The host's watchdog covers the other passes. */
         pass.is_unwatched = has_wrapped;
         const bool shadowed = needs_shadow && turn > 0;

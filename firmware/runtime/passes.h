@@ -12,6 +12,7 @@ struct rt_test {
     uint32_t watchdog_wraps; /* of SysTick */
     bool misaligned;         /* whether to add a pass with the buffers off their boundaries */
     bool once;               /* the first pass is the only one */
+    bool any_arrangement;    /* the seed chooses which arrangement comes first */
     bool is_stateless;       /* the kernel must not write static data */
     bool single_steps;       /* whether to add a trial with an interrupt at each instruction */
     /*

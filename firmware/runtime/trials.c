@@ -4,6 +4,8 @@
 #include "slots.h"
 
 #define ALIGNMENTS 16u
+/* In all other calls the inputs lie below the outputs. */
+#define REVERSED_TRIAL 1u
 #define LEAST_INTERRUPTS 5u
 #define MOST_INTERRUPTS 256u
 #define TICKS_FOR_EACH_INTERRUPT RT_TICKS(16384u)
@@ -137,7 +139,7 @@ static void plan_trial(uint32_t trial, uint32_t ticks)
     const uint32_t wanted = (LEAST_INTERRUPTS + ticks / TICKS_FOR_EACH_INTERRUPT) *
                             (trial >= ALIGNMENTS ? LATER_INTERRUPTS_FACTOR : 1u);
     const uint32_t count = is_masked ? 0 : wanted < MOST_INTERRUPTS ? wanted : MOST_INTERRUPTS;
-    pass.layout = (struct rt_layout){.skewed = true};
+    pass.layout = (struct rt_layout){.skewed = true, .reversed = trial == REVERSED_TRIAL};
     pass.caller = (struct rt_caller){
         .dirty = RT_ALL_REGISTERS,
         .dirt = random | 0x80808080u,

@@ -11,7 +11,7 @@ from kernproof.ops.shared.networks import layers_of
 from kernproof.ops.shared.quant import ACTIVATION, check_activation, divide_half_away, is_informative
 from kernproof.ops.shared.refusal import refusal, refusal_edges
 from kernproof.ops.shared.scaling import biting_range
-from kernproof.ops.shared.window import WINDOW_PARAMETERS, Window, draw_window, window_axes
+from kernproof.ops.shared.window import WINDOW_PARAMETERS, Axis, Window, draw_window, window_axes
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output, Scratch
 from kernproof.spec.data import Array, Data
@@ -24,14 +24,22 @@ _BATCHES_SINCE = (12, 5)
 _REFUSALS = ("no images", "empty window")
 
 
+def _over_windows(combine: np.ufunc, image: Array, window: Window, fill: int = 0) -> Array:
+    """Along the rows and then down the columns, which for a large window is far less work than all its taps."""
+    across = Window(Axis.padded(window.h.size, 1, 1, 1, "valid"), window.w)
+    down = Window(window.h, Axis.padded(window.w.out, 1, 1, 1, "valid"))
+    for each in (across, down):
+        image = combine.reduce(each.patches(image, fill), axis=(3, 4))
+    return image
+
+
 def average_pool(image: Array, window: Window) -> Array:
-    sums = window.patches(image.astype(np.int64)).sum(axis=(3, 4))
-    counts = window.patches(np.ones((1, *image.shape[1:3], 1), np.int64)).sum(axis=(3, 4))
-    return divide_half_away(sums, counts)
+    counts = _over_windows(np.add, np.ones((1, *image.shape[1:3], 1), np.int64), window)
+    return divide_half_away(_over_windows(np.add, image.astype(np.int64), window), counts)
 
 
 def max_pool(image: Array, window: Window) -> Array:
-    return np.asarray(window.patches(image, fill=np.iinfo(image.dtype).min).max(axis=(3, 4)))
+    return _over_windows(np.maximum, image, window, np.iinfo(image.dtype).min)
 
 
 def check_window(case: Case) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from kernproof.errors import DomainError, TooLargeError
 from kernproof.spec.special import SPECIAL_VALUES, structured
+from kernproof.spec.structures import LIKE_INPUT, STRUCTURES, shaped
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
@@ -79,15 +80,16 @@ class Data:
         pattern: str | None = None,
         special: str | None = None,
         ranges: tuple[Ends | None, Ends | None] = (None, None),
+        structures: tuple[str | None, str | None] = (None, None),
     ) -> None:
-        """`room` is the target's memory, in bytes. `ranges` narrow the seeded tensor called `input`, and the others."""
-        self.pattern, self.special, self._ranges = pattern, special, ranges
+        """`room` is the target's memory, in bytes. Each pair is for the tensor called `input`, and for the others."""
+        self.pattern, self.special, self._ranges, self._structures = pattern, special, ranges, structures
         self._room = room
         self._taken: dict[str, int] = {}
         self._prefix = f"{seed}/{attempt}/"
         self._given = given or {}
         self.asked_for: set[str] = set()
-        self._style = "full" if special else self.choice("style", _STYLES)
+        self._style = "full" if special or any(structures) else self.choice("style", _STYLES)
 
     def _bytes(self, name: str, count: int) -> bytes:
         return shake_128((self._prefix + name).encode()).digest(count)
@@ -132,13 +134,20 @@ class Data:
         return np.full(shape, {"least": low, "greatest": high, "zero": min(max(zero, low), high)}.get(kind, anywhere))
 
     def structured(self, name: str, values: Array, low: float, high: float, zero: float = 0) -> Array:
-        """A seeded tensor with the case's special values in it. It stays within `low` and `high`."""
+        """A seeded tensor with the case's special values and structure. It stays within `low` and `high`."""
+
+        def noise(part: str, count: int) -> Array:
+            return self.integers(f"{name} {part}", (count,), 0, 255)
+
         kind = SPECIAL_VALUES[self.special][name != "input"] if self.special else None
-        if kind is None or not values.size:
-            return values
-        return structured(
-            kind, lambda part, count: self.integers(f"{name} {part}", (count,), 0, 255), values, low, high, zero
-        )
+        if kind and values.size:
+            values = structured(kind, noise, values, low, high, zero)
+        if (structure := self._structures[name != "input"]) in STRUCTURES and values.size:
+            values = shaped(structure, noise, values, min(max(zero, low), high))
+        return values
+
+    def _stream(self, name: str) -> str:
+        return "input" if self._structures[1] == LIKE_INPUT else name
 
     def given(self, name: str, shape: Shape, dtype: DTypeLike) -> Array | None:
         """The tensor that the case supplies under `name`, if it does."""
@@ -171,8 +180,7 @@ class Data:
             return tensor
         if ends := self._ranges[name != "input"]:
             low, high = (min(max(end, low), high) for end in sorted(ends))
-        tensor = self._seeded(name, shape, dtype, low, high, zero)
-        return self.structured(name, tensor, low, high, zero) if self.special else tensor
+        return self.structured(name, self._seeded(self._stream(name), shape, dtype, low, high, zero), low, high, zero)
 
     def _seeded(self, name: str, shape: Shape, dtype: DTypeLike, low: int, high: int, zero: int) -> Array:
         if self.pattern and (tensor := self._patterned(name, shape, low, high, zero)) is not None:
@@ -195,7 +203,11 @@ class Data:
         if tensor is not None:
             return tensor
         eighths = self._patterned(name, shape, -64, 64)
-        values = self.integers(name, shape, -(1 << 31), 1 << 31) / (1 << 28) if eighths is None else eighths / 8
+        values = (
+            self.integers(self._stream(name), shape, -(1 << 31), 1 << 31) / (1 << 28)
+            if eighths is None
+            else eighths / 8
+        )
         return self.structured(name, values.astype(dtype), -8, 8)
 
     def bits(self, name: str, shape: Shape, dtype: DTypeLike) -> Array:
@@ -203,7 +215,7 @@ class Data:
         tensor = self.given(name, shape, dtype)
         if tensor is not None:
             return tensor
-        if self.special or (self.pattern and PATTERNS[self.pattern][name != "input"]):
+        if self.special or any(self._structures) or (self.pattern and PATTERNS[self.pattern][name != "input"]):
             return (self.reals if np.dtype(dtype).kind == "f" else self.tensor)(name, shape, dtype)
         content = self._bytes(name, check_tensor_size(name, shape) * np.dtype(dtype).itemsize)
         return np.frombuffer(content, dtype).reshape(shape)

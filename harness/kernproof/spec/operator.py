@@ -14,6 +14,7 @@ from kernproof.spec.draws import Draw
 from kernproof.spec.library import CMSIS_NN, Library
 from kernproof.spec.parameters import Choice, Flag, Integer, Integers, Keys, Parameter, Varied
 from kernproof.spec.special import SPECIAL_VALUES
+from kernproof.spec.structures import LIKE_INPUT, STRUCTURES
 
 Params = dict[str, Any]
 
@@ -21,7 +22,7 @@ MAX_SEED = (1 << 32) - 1
 MAX_MISALIGN = 0xFFFF
 DATA_ATTEMPTS = 8
 # The keys that make special data. An operator with no typical case may not expect it.
-DATA_KEYS = ("data_pattern", "special_values", "seeded_input", "seeded_others")
+DATA_KEYS = ("data_pattern", "special_values", "seeded_input", "seeded_others", "input_structure", "others_structure")
 _ENDS = ("min", "max")
 
 COMMON_PARAMETERS: dict[str, Parameter] = {
@@ -37,6 +38,8 @@ COMMON_PARAMETERS: dict[str, Parameter] = {
         None, "keeps the seeded input's integers within these", low=-32768, high=32767, axes=_ENDS
     ),
     "seeded_others": Integers(None, "the same for other tensors, such as weights", low=-32768, high=32767, axes=_ENDS),
+    "input_structure": Choice(None, "gives the seeded input the form of such a matrix", options=STRUCTURES),
+    "others_structure": Choice(None, "the same for other tensors", options=(*STRUCTURES, LIKE_INPUT)),
     "check_getters": Flag(None, "also checks that the header names the right size getters, and that all are defined"),
     "single_step": Flag(None, "adds a trial with an interrupt after each instruction", free=False),
     "earlier_call": Keys(None, "the keys of a call that is made first, for what it leaves in static data", free=False),
@@ -236,8 +239,14 @@ class Case:
     def prepare(self, api: Api, room: float = math.inf) -> Call:
         """The call, with new data and scales until its output proves something. The shapes never change."""
         ranges = self["seeded_input"], self["seeded_others"]
+        kinds = (
+            self["data_pattern"],
+            self["special_values"],
+            ranges,
+            (self["input_structure"], self["others_structure"]),
+        )
         for attempt in range(DATA_ATTEMPTS):
-            data = Data(self["seed"], attempt, self.tensors, room, self["data_pattern"], self["special_values"], ranges)
+            data = Data(self["seed"], attempt, self.tensors, room, *kinds)
             call = self.kernel.operator.prepare(self, data, api)
             if call.informative or self.tensors:
                 break

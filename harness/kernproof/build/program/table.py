@@ -56,6 +56,8 @@ class Row(NamedTuple):
     is_exact: bool
     # Whether the kernel is called in one pass only, which leaves out most of the checks.
     once: bool = False
+    # Whether its seed chooses which ends of the buffers the first pass guards.
+    any_arrangement: bool = False
     # Whether static data is first put back as it was at start-up.
     afresh: bool = False
     # A call that is made just before this one.
@@ -263,7 +265,7 @@ def encode_batch(rows: Sequence[Row], kernels: Sequence[str], instructions_per_w
         wraps = int(row.instruction_limit / instructions_per_wrap) + 1
         kernel = kernels.index(row.binding.name)
         bits = row.misaligned, row.once, row.trials.is_stateless, row.is_exact, row.trials.single_steps, row.afresh
-        options = sum(bit << position for position, bit in enumerate(bits))
+        options = sum(bit << position for position, bit in enumerate((*bits, row.any_arrangement)))
         words = len(row.binding.columns)
         counts = row.steps, words if words < 1 << 8 else 0, len(row.buffers), options, row.trials.most
         parts += [_CASE.pack(row.size, wraps, kernel, *counts, row.scalars, row.trials.seed), row.body]

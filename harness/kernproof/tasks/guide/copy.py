@@ -18,6 +18,7 @@ from kernproof.engine.pipeline import Encoded, Judged, Pipeline, encode
 from kernproof.engine.plan import Plan
 from kernproof.engine.setup import Setup
 from kernproof.errors import KernproofError
+from kernproof.spec.call import SHARED_TRIAL
 from kernproof.spec.library import Library
 from kernproof.spec.operator import Case, Kernel
 from kernproof.verdict.defects import Defect
@@ -26,6 +27,11 @@ from kernproof.verdict.defects import Defect
 _ROOM = 1 << 20
 # QEMU runs so many in the time of one callback. A long loop soon makes no more callbacks, and still costs time.
 _INSTRUCTIONS_OF_A_CALLBACK = 40
+
+
+def is_thorough(case: Case) -> bool:
+    """Whether the copy calls it at each alignment and in place too, as the real build will. Others get one pass."""
+    return case.trials > SHARED_TRIAL
 
 
 class CopyLostError(KernproofError):
@@ -45,6 +51,8 @@ class Reached(NamedTuple):
     suspicions: tuple[str, ...]
     # Whether its output would show little: a known defect spoils it, or it is mostly saturated.
     is_spoilt: bool
+    # The greatest magnitude among the sums of the reference, for an operator that gives it.
+    peak: int
 
 
 class InstrumentedCopy:
@@ -116,7 +124,7 @@ class InstrumentedCopy:
             return None
         if not isinstance(subject, Encoded) or (most_work and (subject.call.macs or subject.row.elements) > most_work):
             return None
-        return subject._replace(row=subject.row._replace(once=True))
+        return subject._replace(row=subject.row._replace(once=not is_thorough(case), any_arrangement=True))
 
     def _reached(self, judged: Judged, pipeline: Pipeline) -> Reached:
         assert isinstance(judged.subject, Encoded)
@@ -127,7 +135,8 @@ class InstrumentedCopy:
             work += count
             position, is_block = positions.get(address, (-1, False))
             if is_block:
-                blocks[position] = count
+                # The counts of many passes say nothing of a loop's length.
+                blocks[position] = 1 if is_thorough(judged.subject.case) else count
             elif position >= 0:
                 comparisons[position] = outcomes, left, right
         work = max(work, (pipeline.measure(judged)[0] or 0) // _INSTRUCTIONS_OF_A_CALLBACK)
@@ -135,7 +144,9 @@ class InstrumentedCopy:
         findings = list(zip(judged.verdict.findings, is_described(defects, judged, self.setup), strict=True))
         suspicions = tuple(sorted({item.kind for item, is_known in findings if not is_known}))
         is_spoilt = any(item.kind != "over-read" for item, is_known in findings if is_known)
-        return Reached(blocks, comparisons, work, suspicions, is_spoilt or not judged.subject.call.informative)
+        call = judged.subject.call
+        peak = int(call.facts.get("peak", 0))
+        return Reached(blocks, comparisons, work, suspicions, is_spoilt or not call.informative, peak)
 
     def run(self, cases: Sequence[tuple[Case, int | None]]) -> list[Reached | None]:
         """Each case comes with the most work that it may be. One that cannot be run, or is more, gives None."""

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from kernproof.build.sites import Site
 from kernproof.build.tracing import EQUAL, OUTCOMES
 from kernproof.spec.operator import Case
-from kernproof.tasks.guide.copy import Reached
+from kernproof.tasks.guide.copy import Reached, is_thorough
 
 # A site, and a number: 0 for a block that ran, above 0 for how often it did, below 0 for a comparison's outcome.
 Feature = tuple[int, int]
 
 _EXACT_COUNTS = 9
+_LEAST_GAIN, _MOST_WORK_LEFT = 1.02, 0.6
 _MOST_SUSPECTS = 12
 _RARE_HITS = 6
 # Small cases cannot close these gaps between two operands, and the suite's long axes can.
@@ -34,6 +35,11 @@ def rank(entry: Entry) -> tuple[bool, int]:
     return entry.reached.is_spoilt, entry.reached.work
 
 
+def _is_higher(new: Reached, old: Reached) -> bool:
+    """Whether its sums are greater, or as great for far less work."""
+    return new.peak > old.peak * _LEAST_GAIN or (new.peak >= old.peak and new.work < old.work * _MOST_WORK_LEFT)
+
+
 class Corpus:
     def __init__(self, sites: Sequence[Site], changed: frozenset[int]) -> None:
         """`changed` has the sites on lines that were edited."""
@@ -45,9 +51,16 @@ class Corpus:
         self.fresh: list[Feature] = []
         # For each comparison: the least gap between its operands, and the case that had it.
         self.closest: dict[int, tuple[int, Entry]] = {}
+        # The cases that had more of the changed conditions on their limits at once than any before them.
+        self.corners: list[Entry] = []
+        self._limits: list[frozenset[int]] = [frozenset()]
+        # For each changed block: the case with the greatest sums.
+        self.summits: dict[int, Entry] = {}
         self.suspects: list[Entry] = []
         # How many cases reached each block: of all, and of the suite's.
         self.hits: Counter[int] = Counter()
+        # The blocks that a case has reached in its first pass.
+        self._plain: set[int] = set()
         self._suite_hits: Counter[int] = Counter()
         self._in_suite: set[Feature] = set()
         self._blocks_below = functools.cache(self._find_blocks_below)
@@ -61,11 +74,26 @@ class Corpus:
             features += [(site, -outcome) for outcome in OUTCOMES if outcomes & outcome]
         return features
 
+    def _note_records(self, entry: Entry) -> None:
+        """A value overflows where it is greatest, and a condition is most often wrong where it only just holds."""
+        reached = entry.reached
+        limits = frozenset(site for site, seen in reached.comparisons.items() if seen[0] == EQUAL) & self.changed
+        if not any(limits <= earlier for earlier in self._limits):
+            self._limits.append(limits)
+            self.corners.append(entry)
+        for site in self.changed & reached.blocks.keys() if reached.peak else ():
+            if site not in self.summits or _is_higher(reached, self.summits[site].reached):
+                self.summits[site] = entry
+
     def add(self, case: Case, reached: Reached, *, is_in_suite: bool) -> Entry:
         self.runs += 1
         entry = Entry(case, reached, self.runs, is_in_suite)
         features, own_rank = self._features(reached), rank(entry)
         self.hits.update(reached.blocks.keys())
+        if not reached.is_spoilt:
+            self._note_records(entry)
+        if not is_thorough(case):
+            self._plain.update(reached.blocks)
         for feature in features:
             if (best := self.best.get(feature)) is None:
                 self.fresh.append(feature)
@@ -89,6 +117,10 @@ class Corpus:
     def is_rare(self, site: int) -> bool:
         """Whether a block is worth going on from: it was edited, or hardly any of the suite's cases reach it."""
         return site in self.changed or (self.has_run_the_suite and self._suite_hits[site] < _RARE_HITS)
+
+    def needs_trials(self, entry: Entry) -> bool:
+        """Whether it has run a block that only another alignment, or a call in place, has led to."""
+        return is_thorough(entry.case) and not self._plain.issuperset(entry.reached.blocks)
 
     def _find_blocks_below(self, site: int) -> list[int]:
         """A comparison's branches start on its own line, or just below it."""

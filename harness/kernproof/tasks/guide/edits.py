@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from kernproof.errors import DomainError, KernproofError
+from kernproof.spec.call import SHARED_TRIAL
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Params
 from kernproof.spec.parameters import Integers
@@ -68,7 +69,7 @@ def edited(case: Case, edit: Edit) -> Case | None:
     tries, params = [edit], case.params
     for attempt in tries:
         try:
-            return case.kernel.case(_with(params, attempt))
+            return case.kernel.case(_with(params, attempt), trials=SHARED_TRIAL)
         except DomainError as error:
             if attempt is edit and error.key in params:
                 tries += [{**edit, **mend} for mend in _mends(case, edit, error.key)]

@@ -27,6 +27,7 @@ _PAIR_LENGTH = 101
 _STRETCHES = (16, 3, 40)
 # A list of small numbers with one for each channel is taken to hold shifts.
 _USUAL_SHIFT, _MOST_SPREAD = -8, 64
+_TYPES = ((-128, 127), (-32768, 32767))
 _EXTREMES = ("greatest", "least", "opposed")
 
 
@@ -44,7 +45,7 @@ class Mutator:
         self.parameters = {key: item for key, item in every.items() if item.free and key not in kernel.fixed}
         # An option that none of the operator's own cases takes may be meant for case files alone.
         self._choices = {
-            key: list(dict.fromkeys(case[key] for case in suite))
+            key: [None, *item.options] if key in of_data else list(dict.fromkeys(case[key] for case in suite))
             for key, item in self.parameters.items()
             if isinstance(item, Choice)
         }
@@ -157,6 +158,27 @@ class Mutator:
                 value = sizes[places[0]]
                 yield {**dict.fromkeys(places, value * -(-length // value)), PATTERN: next(patterns)}
 
+    def doublings(self, case: Case) -> Iterator[Edit]:
+        """Each doubles one size, or two on one axis."""
+        sizes = self.sizes(case)
+        for places in (*([place] for place in sizes), *self._along_one_axis(case)):
+            yield {place: 2 * sizes[place] for place in places}
+
+    def worst_data(self) -> Iterator[Edit]:
+        """Each keeps the sizes, and takes the data as far from its zero points as it can go, or nearly."""
+        if PATTERN[0] not in self.parameters:
+            return
+        integers = ((key, item) for key, item in self.parameters.items() if type(item) is Integer)
+        zeros = {key: item for key, item in integers if (item.low, item.high) in _TYPES}
+        lowest: Edit = {(key, None): item.low for key, item in zeros.items()}
+        highest: Edit = {(key, None): item.high for key, item in zeros.items()}
+        for pattern, ends in zip(_EXTREMES, (lowest, highest, highest), strict=True):
+            yield {**self._alone(PATTERN[0], pattern), **ends}
+        # Constant data hides a fault that only loses the low bits of a large sum.
+        for low, high in _TYPES:
+            for near, ends in (((high - high // 8, high), lowest), ((low, low - low // 8), highest)):
+                yield {**self._alone(_INPUT_ENDS, near), ("seeded_others", None): near, **ends}
+
     def _along_one_axis(self, case: Case) -> list[tuple[Place, Place]]:
         """Such as an image's width and the stride over it."""
         pairs = itertools.combinations(self.sizes(case), 2)
@@ -188,11 +210,14 @@ class Mutator:
             yield {place: sizes[place] * max(length // sizes[place], 1) for place in pair}
 
     def past_16_bits(self, case: Case) -> Iterator[Edit]:
-        """Each lengthens one axis of a list of sizes, until a 16-bit index cannot count their product."""
-        sizes = self.sizes(case)
-        for (key, position), value in sizes.items():
-            if position is not None and len(case[key]) != len("HW"):
-                yield {(key, position): value * -(-LENGTHS[16] // math.prod(case[key]))}
+        """Each lengthens one axis of a list of sizes, until 16 bits cannot count a product such as a row's pitch."""
+        for key in sorted(key for key in self._sizes if isinstance(case[key], tuple) and len(case[key]) != len("HW")):
+            every, sizes = range(len(case[key])), case[key]
+            for axes in dict.fromkeys(filter(None, (every, every[-2:], every[:-1]))):
+                # Two is enough of each other axis, since a wrong pitch shows in the second row.
+                others: Edit = {(key, at): min(sizes[at], 2) for at in every if at not in axes}
+                factor = -(-LENGTHS[16] // math.prod(sizes[at] for at in axes))
+                yield from ({**others, (key, at): sizes[at] * factor} for at in axes)
 
     def at_constant(self, case: Case, constant: int) -> Iterator[Edit]:
         """Each puts a size, or a product of sizes, on or beside the constant or its double."""

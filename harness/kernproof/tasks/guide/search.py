@@ -4,18 +4,21 @@ Its choices come from one seeded stream, and the sizes of its rounds from what i
 of cores.
 """
 
+import enum
 import heapq
 import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from kernproof.build.tracing import EQUAL, OUTCOMES
+from kernproof.build.tracing import EQUAL, GREATER, LESS, OUTCOMES
+from kernproof.spec.call import ALIGNMENT_TRIALS
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case
 from kernproof.tasks.guide.changes import Constants
-from kernproof.tasks.guide.copy import Reached
+from kernproof.tasks.guide.copy import Reached, is_thorough
 from kernproof.tasks.guide.corpus import Corpus, Entry, Feature, rank
 from kernproof.tasks.guide.edits import Edit, Place, edited, value_at
 from kernproof.tasks.guide.mutations import Mutator
@@ -39,16 +42,46 @@ _MOST_CALLBACKS = 12_000_000
 _ATTEMPTS, _GUESSES = 6, 10
 # With nothing left to solve, the search ends once so many rounds have found no new block or outcome.
 _IDLE_ROUNDS = 3
-# Each kind of planned case has its own queue.
-_CLIMBING, _SOLVING, _TAILS, _CONSTANTS, _EXTREMES, _PAIRS, _FAR, _ELSEWHERE, _WALKING = range(9)
-# How many cases each queue gives in its turn.
-_TURNS = (_CLIMBING, _CLIMBING, _TAILS, _SOLVING, _TAILS, _CONSTANTS, _SOLVING, _TAILS, _EXTREMES, _PAIRS, _FAR)
-# A queue of large cases waits while it has had more than this share of what was spent.
-_SHARES = {_CONSTANTS: 0.12, _EXTREMES: 0.2, _PAIRS: 0.15, _FAR: 0.12}
+
+
+class _Queue(enum.IntEnum):
+    """Each kind of planned case has its own."""
+
+    # Solves the changed conditions in front of code that has never run, or else any other that matters.
+    CLIMBING = enum.auto()
+    SOLVING = enum.auto()
+    # These change a case that has reached a rare path, each by the method of Mutator that has a like name.
+    NEIGHBOURS = enum.auto()
+    CONSTANTS = enum.auto()
+    EXTREMES = enum.auto()
+    PAIRS = enum.auto()
+    PAST_16_BITS = enum.auto()
+    # These go on from the corpus's corners and summits.
+    CORNERS = enum.auto()
+    SUMMITS = enum.auto()
+    # Calls such a case at each alignment, and in place.
+    TRIALS = enum.auto()
+    # Solves the conditions of unchanged code.
+    ELSEWHERE = enum.auto()
+    WALKING = enum.auto()
+
+
+# The order in which the queues give their cases.
+_TURNS = (
+    *(_Queue.CLIMBING, _Queue.CLIMBING, _Queue.NEIGHBOURS, _Queue.SOLVING, _Queue.NEIGHBOURS, _Queue.CONSTANTS),
+    *(_Queue.SOLVING, _Queue.NEIGHBOURS, _Queue.EXTREMES, _Queue.PAIRS, _Queue.PAST_16_BITS, _Queue.CORNERS),
+    *(_Queue.SUMMITS, _Queue.SUMMITS, _Queue.TRIALS),
+)
+# A queue of costly cases waits while it has had more than this share of what was spent.
+_SHARES = {
+    **dict.fromkeys((_Queue.CONSTANTS, _Queue.EXTREMES, _Queue.PAIRS, _Queue.PAST_16_BITS, _Queue.CORNERS), 0.12),
+    _Queue.SUMMITS: 0.15,
+    _Queue.TRIALS: 0.05,
+}
 
 
 class _Change(NamedTuple):
-    queue: int
+    queue: _Queue
     parent: Entry
     edit: Edit
     # The outcome of a comparison that it is made for.
@@ -64,11 +97,15 @@ class _Trial(NamedTuple):
     guess: int = 0
 
 
+def _key(case: Case) -> tuple[str, bool]:
+    return repr(case.params), is_thorough(case)
+
+
 def _most_work(change: _Change) -> int:
     """A guess at a comparison is seldom right if its case is far larger than the operands."""
     if change.goal and (seen := change.parent.reached.comparisons.get(change.goal[0])):
         return min(max(_MOST_RANDOM_WORK, 64 * abs(seen[1]), 64 * abs(seen[2])), _MOST_WORK)
-    return _MOST_RANDOM_WORK if change.queue == _WALKING else _MOST_WORK
+    return _MOST_RANDOM_WORK if change.queue == _Queue.WALKING else _MOST_WORK
 
 
 def _some(trials: Iterable[_Trial], most: int) -> list[_Trial]:
@@ -82,8 +119,11 @@ def _some(trials: Iterable[_Trial], most: int) -> list[_Trial]:
 
 
 class Search:
-    def __init__(self, suite: Sequence[Case], corpus: Corpus, constants: Constants, seed: str) -> None:
-        """`constants` are those in the code that matters."""
+    def __init__(
+        self, suite: Sequence[Case], corpus: Corpus, constants: Constants, seed: str, *, is_long: bool
+    ) -> None:
+        """`constants` are those in the code that matters. What a long search finds gets every trial."""
+        self._is_long = is_long
         self._corpus, self._changed, self._constants = corpus, corpus.changed, constants.sizes
         draw = Draw(f"guide/{suite[0].kernel.name}/{seed}")
         self._mutator = Mutator(suite, draw, constants)
@@ -91,25 +131,25 @@ class Search:
         self._walk = Walk(corpus, self._mutator, self._solver, draw, suite)
         # They are run from the last, which are drawn and so are the most varied.
         self._unrun = list(suite)
-        self._tried = {repr(case.params) for case in suite}
-        self._planned: defaultdict[int, list[tuple[int, int, int, _Change]]] = defaultdict(list)
+        self._tried = set(map(_key, suite))
+        self._planned: defaultdict[_Queue, list[tuple[int, int, int, _Change]]] = defaultdict(list)
         self._order = itertools.count()
         self._attempts: Counter[Feature] = Counter()
         self._solved: set[tuple[int, int, Entry, int]] = set()
-        self._explored: set[tuple[int, Entry]] = set()
+        self._explored: set[tuple[_Queue, Entry]] = set()
         self._has_tried_constants = False
-        self._spent: Counter[int] = Counter()
+        self._spent: Counter[_Queue] = Counter()
         self._deepest: set[int] = set()
         self._large: list[Case] = []
 
-    def _queue(self, site: int) -> int:
+    def _queue(self, site: int) -> _Queue:
         if self._corpus.is_in_the_way(site):
-            return _CLIMBING
+            return _Queue.CLIMBING
         is_wanted = site in self._changed if self._changed else self._corpus.guards_unreached_code(site)
-        return _SOLVING if is_wanted else _ELSEWHERE
+        return _Queue.SOLVING if is_wanted else _Queue.ELSEWHERE
 
     def _plan(
-        self, queue: int, parent: Entry, edits: Iterable[Edit], goal: Feature | None = None, delay: int = 0
+        self, queue: _Queue, parent: Entry, edits: Iterable[Edit], goal: Feature | None = None, delay: int = 0
     ) -> None:
         """Within a queue, the deeper a parent is in rare code the better. Plans of one depth take turns.
 
@@ -119,7 +159,7 @@ class Search:
         for turn, edit in enumerate(edits, delay):
             heapq.heappush(self._planned[queue], (-depth, turn, next(self._order), _Change(queue, parent, edit, goal)))
 
-    def _once(self, queue: int, parent: Entry, edits: Callable[[Case], Iterable[Edit]], delay: int = 0) -> None:
+    def _once(self, queue: _Queue, parent: Entry, edits: Callable[[Case], Iterable[Edit]], delay: int = 0) -> None:
         if (queue, parent) not in self._explored:
             self._explored.add((queue, parent))
             self._plan(queue, parent, edits(parent.case), delay=delay)
@@ -132,7 +172,7 @@ class Search:
         self._attempts[site, outcome] += 1
         self._once(queue := self._queue(site), entry, self._mutator.probes, _GUESSES // 2)
         goal = None if (site, -outcome) in self._corpus.best else (site, -outcome)
-        resets = [self._mutator.resets(entry.case)] if queue == _CLIMBING else []
+        resets = [self._mutator.resets(entry.case)] if queue == _Queue.CLIMBING else []
         for edits in (*self._solver.guesses(entry, site, outcome), *resets):
             legal = (edit for edit in edits if edited(entry.case, edit))
             self._plan(queue, entry, itertools.islice(legal, _GUESSES), goal, 2 * (outcome != EQUAL))
@@ -178,22 +218,39 @@ class Search:
     def _go_on_inside(self, entry: Entry) -> None:
         """The faults of a rare path are in its tails, at its constants, and in its largest sums."""
         if entry.reached.work > _WORK_OF_A_RUN:
-            self._plan(_SOLVING, entry, self._mutator.smaller(entry.case))
-        self._once(_TAILS, entry, self._mutator.neighbours)
-        self._once(_EXTREMES, entry, self._mutator.extremes)
+            self._plan(_Queue.SOLVING, entry, self._mutator.smaller(entry.case))
+        self._once(_Queue.NEIGHBOURS, entry, self._mutator.neighbours)
+        self._once(_Queue.EXTREMES, entry, self._mutator.extremes)
+        if self._is_long:
+            self._once(_Queue.TRIALS, entry, lambda _: [{}])
         if self._changed:
-            self._once(_PAIRS, entry, lambda case: [*self._mutator.stretches(case), *self._mutator.pairs(case)])
-            self._once(_FAR, entry, self._mutator.past_16_bits)
+            self._once(_Queue.PAIRS, entry, lambda case: [*self._mutator.stretches(case), *self._mutator.pairs(case)])
+            self._once(_Queue.PAST_16_BITS, entry, self._mutator.past_16_bits)
         # A condition may have been computed earlier, so each one is turned, whatever other cases made of it.
         for site, (outcomes, _, _) in entry.reached.comparisons.items():
             if site in self._changed and self._corpus.sites[site].kind == "constant" and not outcomes & EQUAL:
                 self._solve(entry, site, EQUAL)
 
+    def _to_other_limits(self, entry: Entry) -> Iterator[Edit]:
+        """Each puts one more of the changed conditions on its limit."""
+        for site, (outcomes, _, _) in entry.reached.comparisons.items():
+            if site in self._changed and outcomes in (LESS, GREATER) and self._corpus.sites[site].kind == "constant":
+                ways = itertools.chain(*self._solver.guesses(entry, site, EQUAL))
+                yield from itertools.islice((edit for edit in ways if edited(entry.case, edit)), 2)
+
+    def _climb_on(self, summit: Entry) -> None:
+        if (_Queue.SUMMITS, summit) not in self._explored:
+            self._explored.add((_Queue.SUMMITS, summit))
+            case, mutator = summit.case, self._mutator
+            smaller = mutator.smaller(case) if summit.reached.work > _WORK_OF_A_RUN else ()
+            for edits in (smaller, mutator.worst_data(), mutator.doublings(case), self._to_other_limits(summit)):
+                self._plan(_Queue.SUMMITS, summit, edits)
+
     def _try_constants(self, entry: Entry) -> None:
-        if (_CONSTANTS, entry) not in self._explored:
-            self._explored.add((_CONSTANTS, entry))
+        if (_Queue.CONSTANTS, entry) not in self._explored:
+            self._explored.add((_Queue.CONSTANTS, entry))
             for constant in self._constants:
-                self._plan(_CONSTANTS, entry, self._mutator.at_constant(entry.case, constant))
+                self._plan(_Queue.CONSTANTS, entry, self._mutator.at_constant(entry.case, constant))
 
     def _plan_next(self) -> None:
         corpus = self._corpus
@@ -202,11 +259,17 @@ class Search:
         for entry in corpus.holders(feature for feature in fresh if not feature[1] and corpus.is_rare(feature[0]))[:3]:
             self._go_on_inside(entry)
             self._try_constants(entry)
+        while corpus.corners:
+            entry = corpus.corners.pop()
+            for edits in (self._mutator.worst_data(), self._to_other_limits(entry)):
+                self._plan(_Queue.CORNERS, entry, edits, delay=entry.reached.work // _WORK_OF_A_RUN)
+        for entry in dict.fromkeys(corpus.summits.values()):
+            self._climb_on(entry)
         if is_time_for_constants:
             self._has_tried_constants = True
             for entry in corpus.holders((site, 0) for site in sorted(corpus.hits))[:3]:
                 self._try_constants(entry)
-                self._once(_EXTREMES, entry, self._mutator.extremes)
+                self._once(_Queue.EXTREMES, entry, self._mutator.extremes)
         has_time_for_others = not (self._unrun or (self._changed and any(self._planned.values())))
         for site, (_, closest) in corpus.closest.items():
             missing = [outcome for outcome in corpus.missing(site) if self._attempts[site, outcome] < _ATTEMPTS]
@@ -219,7 +282,10 @@ class Search:
     def _trials(self, changes: Iterable[_Change]) -> Iterator[_Trial]:
         for change in changes:
             parent = change.parent
-            if (case := edited(parent.case, change.edit)) and (key := repr(case.params)) not in self._tried:
+            case = edited(parent.case, change.edit)
+            if case and (change.queue == _Queue.TRIALS or self._corpus.needs_trials(parent)):
+                case = replace(case, trials=ALIGNMENT_TRIALS)
+            if case and (key := _key(case)) not in self._tried:
                 self._tried.add(key)
                 new, old = (math.prod(self._mutator.sizes(item).values()) for item in (case, parent.case))
                 guess = parent.reached.work * new // old
@@ -234,10 +300,12 @@ class Search:
         """Whether another case has met its goal, or has got much further along its parent's way."""
         if change.goal:
             return change.goal in self._corpus.best
+        if change.queue == _Queue.SUMMITS and change.parent not in self._corpus.summits.values():
+            return True
         blocks = change.parent.reached.blocks.keys() & self._changed
         return blocks <= self._deepest and 2 * len(blocks) < len(self._deepest)
 
-    def _due(self, *turns: int) -> Iterator[_Change]:
+    def _due(self, *turns: _Queue) -> Iterator[_Change]:
         total = self._spent.total()
         queues = [self._planned[queue] for queue in turns if self._spent[queue] <= _SHARES.get(queue, 1) * total]
         while any(queues):
@@ -247,13 +315,13 @@ class Search:
     def _next_round(self, size: int, budget: int) -> list[_Trial]:
         room = min(size, max(budget, 0))
         # A chain of conditions takes a round for each, and nothing else is tried while one is being climbed.
-        if size < ROUND and (urgent := _some(self._trials(self._due(_CLIMBING)), room)):
+        if size < ROUND and (urgent := _some(self._trials(self._due(_Queue.CLIMBING)), room)):
             return urgent
         trials: list[_Trial] = []
         if self._changed or not self._unrun:
-            planned = itertools.chain(self._due(*_TURNS), self._due(_ELSEWHERE))
+            planned = itertools.chain(self._due(*_TURNS), self._due(_Queue.ELSEWHERE))
             trials += _some(self._trials(planned), room * 3 // 5)
-            steps = (_Change(_WALKING, *step) for step in itertools.islice(self._walk.steps(), 10 * room))
+            steps = (_Change(_Queue.WALKING, *step) for step in itertools.islice(self._walk.steps(), 10 * room))
             walked = (room * 4 // 5 if self._unrun else room) - len(trials)
             trials += _some(self._trials(steps), walked)
         count = max(size - len(trials), 1) if self._changed and room else len(self._unrun)

@@ -40,8 +40,8 @@ _KIND = "searches"
 # A long search deals each round out in hands. Their number must not depend on -j, since a kernel may keep state.
 _MOST_HANDS, _LEAST_IN_A_HAND = 4, 50
 
-# A case as it goes to a worker, which has its kernel already: its keys, its tensors, and the most work that it may be.
-_Sent = tuple[Params, Mapping[str, Array], int | None]
+# A case as it goes to a worker, which has its kernel already: its keys, tensors and trials, and its most work.
+_Sent = tuple[Params, Mapping[str, Array], int, int | None]
 
 
 class Kept(msgspec.Struct):
@@ -210,18 +210,22 @@ class Searches(ABC):
         suite = [self._suite.case(kernel, number) for number in range(self._suite.count(kernel))]
         suite += [case for case in self.extra_cases if case.kernel is kernel]
         changed = self._changed_sites(task)
+        if not changed and budget <= SHORT_BUDGET:
+            suite = [replace(case, trials=SHARED_TRIAL) for case in suite]
         corpus = Corpus([site for _, site in group.copy.sites(kernel)], changed)
         # Most edits are in code that all paths share, so each path makes other choices.
         seed = f"{self.plan.settings.seed}/{group.copy.builder.build.path}"
-        search = Search(suite, corpus, self._constants(task, bool(changed)), seed)
+        search = Search(suite, corpus, self._constants(task, bool(changed)), seed, is_long=budget > SHORT_BUDGET)
 
         def run_hand(hand: Sequence[_Sent]) -> list[Reached | None]:
-            return group.copy.run([(Case(kernel, params, None, tensors, {}), most) for params, tensors, most in hand])
+            return group.copy.run(
+                [(Case(kernel, keys, None, tensors, {}, trials=trials), most) for keys, tensors, trials, most in hand]
+            )
 
         with self._executor.crew(run_hand, _MOST_HANDS if alone and budget > SHORT_BUDGET else 1) as run_hands:
 
             def run_cases(cases: Sequence[tuple[Case, int | None]]) -> list[Reached | None]:
-                sent = [(case.params, case.tensors, most) for case, most in cases]
+                sent = [(case.params, case.tensors, case.trials, most) for case, most in cases]
                 hands = min(len(cases), _MOST_HANDS, 2 + len(cases) // _LEAST_IN_A_HAND) if budget > SHORT_BUDGET else 1
                 shares = run_hands(sent[hand::hands] for hand in range(hands))
                 return [shares[at % hands][at // hands] for at in range(len(cases))]

@@ -34,6 +34,7 @@ def _moves(case: Case, edit: Edit) -> list[_Move]:
 class Walk:
     def __init__(self, corpus: Corpus, mutator: Mutator, solver: Solver, draw: Draw, suite: Sequence[Case]) -> None:
         self._corpus, self._mutator, self._solver, self._draw, self._suite = corpus, mutator, solver, draw, suite
+        self._worst_data = [*mutator.worst_data()] or [{}]
         self._pools: dict[int, list[Entry]] = {}
         self._made: Counter[_Move] = Counter()
         self._stayed: Counter[_Move] = Counter()
@@ -114,6 +115,8 @@ class Walk:
             return {**self._mutator.other_data(is_needed=True), **graft}
         if draw.chance(0.3):
             edit |= self._to_a_limit(parent)
+        if draw.chance(0.3 if edit else 0.05):
+            edit |= draw.choice(self._worst_data)
         for _ in range(draw.choice((0, 0, 1) if edit else (1, 1, 2, 2, 3, 4))):
             donor = draw.choice(pool).case if draw.chance(0.4) else draw.choice(self._suite)
             steps = (self._mutator.random_step(parent.case, donor) for _ in range(8))
