@@ -79,6 +79,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         "dim_dst_width": window.w.out,
         "ch_src": image.shape[3],
     }
+    terms = min(window.h.filter, window.h.size) * min(window.w.filter, window.w.size)
     taps = output.size * window.h.filter * window.w.filter
     if case["refused"] == "no images":
         arguments["input_dims"]["n"] = 0
@@ -89,7 +90,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         status=due_status(case),
         macs=taps,
         informative=is_informative(output, low, high),
-        facts=window.facts(),
+        facts=window.facts() | {"peak": int(np.abs(pooled).max()) * terms * (pool is average_pool)},
     )
     return as_others_call(case, data, call, {"filter_dims": "nc", "output_dims": "n"})
 

@@ -51,7 +51,7 @@ class Reached(NamedTuple):
     suspicions: tuple[str, ...]
     # Whether its output would show little: a known defect spoils it, or it is mostly saturated.
     is_spoilt: bool
-    # The greatest magnitude among the sums of the reference, for an operator that gives it.
+    # About the greatest magnitude among the sums of the reference, for an operator that gives it.
     peak: int
 
 

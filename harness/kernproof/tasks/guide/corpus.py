@@ -13,6 +13,8 @@ from kernproof.tasks.guide.copy import Reached, is_thorough
 # A site, and a number: 0 for a block that ran, above 0 for how often it did, below 0 for a comparison's outcome.
 Feature = tuple[int, int]
 
+# A run counts once more against the budget for each so many callbacks.
+WORK_OF_A_RUN = 25_000
 _EXACT_COUNTS = 9
 _LEAST_GAIN, _MOST_WORK_LEFT = 1.02, 0.6
 _MOST_SUSPECTS = 12
@@ -85,6 +87,15 @@ class Corpus:
             if site not in self.summits or _is_higher(reached, self.summits[site].reached):
                 self.summits[site] = entry
 
+    def _is_far_cheaper(self, feature: Feature, entry: Entry, other: Entry) -> bool:
+        """All that is tried from a costly case costs as much, so a changed block is explored again from a cheap one."""
+        is_ours = not feature[1] and feature[0] in self.changed and not entry.reached.is_spoilt
+        return is_ours and other.reached.work > max(4 * entry.reached.work, WORK_OF_A_RUN)
+
+    def has_cheaper_ways(self, entry: Entry) -> bool:
+        blocks = [(site, 0) for site in entry.reached.blocks.keys() & self.changed]
+        return bool(blocks) and all(self._is_far_cheaper(block, self.best[block], entry) for block in blocks)
+
     def add(self, case: Case, reached: Reached, *, is_in_suite: bool) -> Entry:
         self.runs += 1
         entry = Entry(case, reached, self.runs, is_in_suite)
@@ -95,7 +106,7 @@ class Corpus:
         if not is_thorough(case):
             self._plain.update(reached.blocks)
         for feature in features:
-            if (best := self.best.get(feature)) is None:
+            if (best := self.best.get(feature)) is None or self._is_far_cheaper(feature, entry, best):
                 self.fresh.append(feature)
             if best is None or own_rank < rank(best):
                 self.best[feature] = entry

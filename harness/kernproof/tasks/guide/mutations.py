@@ -8,7 +8,7 @@ from typing import Any
 from kernproof.spec.draws import Draw
 from kernproof.spec.generate import LENGTHS
 from kernproof.spec.operator import COMMON_PARAMETERS, DATA_KEYS, MAX_MISALIGN, MAX_SEED, Case
-from kernproof.spec.parameters import Choice, Flag, Integer, Integers, Padding, Real
+from kernproof.spec.parameters import MAX_SIZE, Choice, Flag, Integer, Integers, Padding, Parameter, Real
 from kernproof.tasks.guide.changes import Constants
 from kernproof.tasks.guide.edits import Edit, Place, axis_of, edited, factorised
 
@@ -18,7 +18,7 @@ SPECIAL: Place = ("special_values", None)
 _MOST_AXES = 8
 # Sums overflow 16 bits, and indices 8, within these lengths.
 _LONG = (19, 37, 70, 150, 300, 600, 1100)
-# A pair of signed numbers is a range, such as a clamp. These lie around zero and on either side of it.
+# These clamps lie around zero and on either side of it.
 _RANGES = ((-5, 5), (40, 120), (-120, -40), (0, 127), (-128, 0), None)
 _INPUT_ENDS = "seeded_input"
 # A short cut for data often asks that it fit in a few bits, with or without a sign.
@@ -35,6 +35,16 @@ def around(constant: int) -> tuple[int, ...]:
     return constant, 2 * constant, constant + 1, constant - 1
 
 
+def _is_a_size(item: Parameter) -> bool:
+    """Some sizes may be 0, such as that of the parts before this one in a concatenation."""
+    return isinstance(item, Integer) and (item.low == 1 or (item.low, item.high) == (0, MAX_SIZE))
+
+
+def _is_a_range(item: Parameter) -> bool:
+    """A pair of signed numbers is one, such as a clamp."""
+    return isinstance(item, Integers) and len(item.axes) == 2 and item.low < 0
+
+
 class Mutator:
     def __init__(self, suite: Sequence[Case], draw: Draw, constants: Constants) -> None:
         kernel = suite[0].kernel
@@ -49,7 +59,7 @@ class Mutator:
             for key, item in self.parameters.items()
             if isinstance(item, Choice)
         }
-        self._sizes = {key for key, item in self.parameters.items() if isinstance(item, Integer) and item.low == 1}
+        self._sizes = {key for key, item in self.parameters.items() if _is_a_size(item)}
 
     def numbers(self, case: Case) -> dict[Place, int]:
         """Each whole number that the case spells out."""
@@ -62,12 +72,21 @@ class Mutator:
         return numbers
 
     def sizes(self, case: Case) -> dict[Place, int]:
-        return {place: value for place, value in self.numbers(case).items() if place[0] in self._sizes}
+        return {place: value or 1 for place, value in self.numbers(case).items() if place[0] in self._sizes}
 
-    def unspelt(self, case: Case) -> list[Place]:
-        """The keys that take a number, which this case leaves to its seed or gives as a word."""
-        numeric = (key for key, item in self.parameters.items() if isinstance(item, Integer | Padding))
+    def unspelt(self, case: Case, value: int) -> list[Place]:
+        """The keys that may have this value, though the case leaves them to its seed or gives them as a word."""
+        # A word gives only a small pad, and a path that is reached by a vast one sees little but padding.
+        kinds = (Integer, Padding) if 0 <= value <= 1 else Integer
+        numeric = (key for key, item in self.parameters.items() if isinstance(item, kinds))
         return [(key, None) for key in numeric if key not in DATA_KEYS and isinstance(case[key], str | None)]
+
+    def ranges_with(self, number: int) -> Iterator[Edit]:
+        """Each gives a clamp this number as its width, or as one of its ends."""
+        ends = ((0, number), *(pair for low, high in _TYPES for pair in ((number, high), (low, number))))
+        for key, item in self.parameters.items():
+            place: Place = key, None
+            yield from ({place: pair} for pair in ends if _is_a_range(item) and key not in DATA_KEYS)
 
     def _options(self, key: str, value: Any) -> Sequence[Any]:
         """The values of a key that are worth trying whatever the code does."""
@@ -83,7 +102,7 @@ class Mutator:
         if isinstance(parameter, Real):
             near = (real * factor for real in self._reals for factor in (1, -1, 1.5, 0.75))
             return [*((value or 1) * factor for factor in (2, 0.5, -1, 16, 1 / 16, 1 / 256)), *near]
-        if isinstance(parameter, Integers) and len(parameter.axes) == 2 and parameter.low < 0:
+        if _is_a_range(parameter):
             return _RANGES
         if isinstance(parameter, Integer) and parameter.low != 1:
             return parameter.low, parameter.high, 0, 1, -1, None
@@ -129,11 +148,13 @@ class Mutator:
                 yield from (factorised(pair, product, self._draw) for pair in ((one, other), (other, one)))
 
     def smaller(self, case: Case) -> Iterator[Edit]:
-        """Each makes one size, or a tied set of them, far smaller."""
+        """Each makes one size, a tied set of them or a pad far smaller."""
         sizes = self.sizes(case)
         for places in (*([place] for place in sizes), *self._tied(sizes)):
             if (value := sizes[places[0]]) > 3:
                 yield from (dict.fromkeys(places, new) for new in (2, value // 2))
+        pads = (place for place, value in self.numbers(case).items() if value > 1)
+        yield from ({place: 0} for place in pads if isinstance(self.parameters[place[0]], Padding))
 
     def neighbours(self, case: Case) -> Iterator[Edit]:
         """Each changes one thing, and so is likely to stay on the case's path and to take its tails otherwise."""
@@ -228,6 +249,10 @@ class Mutator:
         # A window's terms are the product of one list and one other size.
         lists = [[place for place in places if place[0] == key] for key in self._sizes if isinstance(case[key], tuple)]
         yield from self._spreads(case, constant)
+        # A path may need a size that is far above the constant, and then its tails are at the next multiple.
+        for place, value in sizes.items():
+            multiple = (value // constant + 2) * constant
+            yield from ({place: multiple + step} for step in (-1, 0, 1) if value > constant)
         for target in around(constant):
             yield from (factorised(group, target, self._draw) for group in groups)
             for group, place in itertools.product(sorted(lists), places):

@@ -19,7 +19,7 @@ from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case
 from kernproof.tasks.guide.changes import Constants
 from kernproof.tasks.guide.copy import Reached, is_thorough
-from kernproof.tasks.guide.corpus import Corpus, Entry, Feature, rank
+from kernproof.tasks.guide.corpus import WORK_OF_A_RUN, Corpus, Entry, Feature, rank
 from kernproof.tasks.guide.edits import Edit, Place, edited, value_at
 from kernproof.tasks.guide.mutations import Mutator
 from kernproof.tasks.guide.solver import Solver, secant
@@ -30,8 +30,6 @@ RunCases = Callable[[Sequence[tuple[Case, int | None]]], Sequence[Reached | None
 
 # Rounds are short while they get further into edited code, since each case then builds on the last.
 ROUND, _SHORT_ROUND = 128, 10
-# A run counts once more against the budget for each so many callbacks.
-_WORK_OF_A_RUN = 25_000
 # The most multiply-accumulates, or outputs, of a case that is made on purpose, and of one that is made at random.
 _MOST_WORK, _MOST_RANDOM_WORK = 3_000_000, 150_000
 # The real build runs all of the suite. Its larger cases run here only for code that nothing else has reached.
@@ -40,6 +38,7 @@ _MOST_SUITE_WORK = 30_000
 _MOST_CALLBACKS = 12_000_000
 # How many cases one outcome of a comparison is solved from, and how many guesses of each kind are tried each time.
 _ATTEMPTS, _GUESSES = 6, 10
+_RUNS_PER_LATER_ATTEMPT = 250
 # With nothing left to solve, the search ends once so many rounds have found no new block or outcome.
 _IDLE_ROUNDS = 3
 
@@ -135,6 +134,7 @@ class Search:
         self._planned: defaultdict[_Queue, list[tuple[int, int, int, _Change]]] = defaultdict(list)
         self._order = itertools.count()
         self._attempts: Counter[Feature] = Counter()
+        self._amended: Counter[frozenset[Place]] = Counter()
         self._solved: set[tuple[int, int, Entry, int]] = set()
         self._explored: set[tuple[_Queue, Entry]] = set()
         self._has_tried_constants = False
@@ -164,9 +164,14 @@ class Search:
             self._explored.add((queue, parent))
             self._plan(queue, parent, edits(parent.case), delay=delay)
 
+    def _may_try(self, site: int, outcome: int) -> bool:
+        """A condition in front of unreached code is tried again as the search goes on, from its closer cases."""
+        more = self._spent.total() // _RUNS_PER_LATER_ATTEMPT if self._corpus.is_in_the_way(site) else 0
+        return self._attempts[site, outcome] < _ATTEMPTS + more
+
     def _solve(self, entry: Entry, site: int, outcome: int) -> None:
         attempt = site, outcome, entry, len(self._solver.movers.get(site, ()))
-        if self._attempts[site, outcome] >= _ATTEMPTS or attempt in self._solved:
+        if not self._may_try(site, outcome) or attempt in self._solved:
             return
         self._solved.add(attempt)
         self._attempts[site, outcome] += 1
@@ -187,14 +192,14 @@ class Search:
             if before and (gaps := (before[1] - before[2], left - right))[0] != gaps[1]:
                 self._solver.movers.setdefault(site, set()).add(place)
                 for outcome in self._corpus.missing(site):
-                    if self._attempts[site, outcome] and self._attempts[site, -outcome] < _ATTEMPTS * _GUESSES:
+                    if self._attempts[site, -outcome] < self._attempts[site, outcome] * _GUESSES:
                         self._attempts[site, -outcome] += 1
                         edits = secant(place, (values[0], values[1]), gaps, outcome)
                         self._plan(self._queue(site), entry, edits, (site, -outcome))
 
     def _take(self, trial: _Trial, reached: Reached | None) -> None:
         if change := trial.change:
-            self._spent[change.queue] += 1 + (reached.work if reached else trial.guess // 4) // _WORK_OF_A_RUN
+            self._spent[change.queue] += 1 + (reached.work if reached else trial.guess // 4) // WORK_OF_A_RUN
         elif trial.most_work and not reached:
             self._large.append(trial.case)
         if not reached:
@@ -204,6 +209,7 @@ class Search:
         self._walk.keep(entry)
         if change:
             self._walk.learn(entry, change.parent, change.edit)
+            self._make_room(entry, change)
         if change and len(change.edit) == 1:
             self._learn_slopes(entry, change.parent, *change.edit)
             self._go_back_in(entry, change)
@@ -215,10 +221,22 @@ class Search:
             edits = ({**edit, **amend} for amend in self._solver.amends(entry, parent, edit))
             self._plan(self._queue(goal[0]), parent, edits, goal, _GUESSES)
 
+    def _make_room(self, entry: Entry, change: _Change) -> None:
+        """A solved case lies on its path's limits, so a wider filter, say, stays only with a wider image."""
+        queue, parent, edit, _ = change
+        places = frozenset(edit.keys() & self._mutator.sizes(entry.case).keys())
+        is_exploring = self._changed and places and queue in (_Queue.NEIGHBOURS, _Queue.WALKING)
+        if is_exploring and not self._walk.has_stayed(entry, parent):
+            kind = places if len(places) == 1 else frozenset()
+            self._amended[kind] += 1
+            if self._amended[kind] <= _ATTEMPTS * (1 if kind else _GUESSES):
+                edits = ({**edit, **amend} for amend in self._solver.amends(entry, parent, edit))
+                self._plan(_Queue.SOLVING, parent, itertools.islice(edits, _GUESSES // 2))
+
     def _go_on_inside(self, entry: Entry) -> None:
         """The faults of a rare path are in its tails, at its constants, and in its largest sums."""
-        if entry.reached.work > _WORK_OF_A_RUN:
-            self._plan(_Queue.SOLVING, entry, self._mutator.smaller(entry.case))
+        if entry.reached.work > WORK_OF_A_RUN:
+            self._plan(_Queue.CLIMBING, entry, self._mutator.smaller(entry.case))
         self._once(_Queue.NEIGHBOURS, entry, self._mutator.neighbours)
         self._once(_Queue.EXTREMES, entry, self._mutator.extremes)
         if self._is_long:
@@ -242,7 +260,7 @@ class Search:
         if (_Queue.SUMMITS, summit) not in self._explored:
             self._explored.add((_Queue.SUMMITS, summit))
             case, mutator = summit.case, self._mutator
-            smaller = mutator.smaller(case) if summit.reached.work > _WORK_OF_A_RUN else ()
+            smaller = mutator.smaller(case) if summit.reached.work > WORK_OF_A_RUN else ()
             for edits in (smaller, mutator.worst_data(), mutator.doublings(case), self._to_other_limits(summit)):
                 self._plan(_Queue.SUMMITS, summit, edits)
 
@@ -262,7 +280,7 @@ class Search:
         while corpus.corners:
             entry = corpus.corners.pop()
             for edits in (self._mutator.worst_data(), self._to_other_limits(entry)):
-                self._plan(_Queue.CORNERS, entry, edits, delay=entry.reached.work // _WORK_OF_A_RUN)
+                self._plan(_Queue.CORNERS, entry, edits, delay=entry.reached.work // WORK_OF_A_RUN)
         for entry in dict.fromkeys(corpus.summits.values()):
             self._climb_on(entry)
         if is_time_for_constants:
@@ -272,7 +290,7 @@ class Search:
                 self._once(_Queue.EXTREMES, entry, self._mutator.extremes)
         has_time_for_others = not (self._unrun or (self._changed and any(self._planned.values())))
         for site, (_, closest) in corpus.closest.items():
-            missing = [outcome for outcome in corpus.missing(site) if self._attempts[site, outcome] < _ATTEMPTS]
+            missing = [outcome for outcome in corpus.missing(site) if self._may_try(site, outcome)]
             if missing and (site in self._changed or (has_time_for_others and corpus.guards_unreached_code(site))):
                 # The cheapest case that gets here is the easiest to read, and the closest has the least to go.
                 cheapest = min((corpus.best[site, -o] for o in OUTCOMES if (site, -o) in corpus.best), key=rank)
@@ -291,7 +309,7 @@ class Search:
                 guess = parent.reached.work * new // old
                 # A large case that leaves the path would spend the budget in code that nobody has edited.
                 is_wasted = (
-                    guess > 2 * _WORK_OF_A_RUN and not change.goal and self._walk.would_leave(parent.case, change.edit)
+                    guess > 2 * WORK_OF_A_RUN and not change.goal and self._walk.would_leave(parent.case, change.edit)
                 )
                 if guess <= _MOST_CALLBACKS and not is_wasted:
                     yield _Trial(case, _most_work(change), change, guess)
@@ -301,6 +319,8 @@ class Search:
         if change.goal:
             return change.goal in self._corpus.best
         if change.queue == _Queue.SUMMITS and change.parent not in self._corpus.summits.values():
+            return True
+        if change.queue not in (_Queue.SUMMITS, _Queue.CORNERS) and self._corpus.has_cheaper_ways(change.parent):
             return True
         blocks = change.parent.reached.blocks.keys() & self._changed
         return blocks <= self._deepest and 2 * len(blocks) < len(self._deepest)

@@ -42,8 +42,8 @@ class Solver:
                 yield from (dict.fromkeys(pair, sign * wanted) for pair in itertools.combinations(same[:4], 2))
         sizes = self._mutator.sizes(case)
         is_a_size = not movers.isdisjoint(sizes) or (value > 1 and value in sizes.values())
-        for place in () if is_a_size else self._mutator.unspelt(case):
-            yield from ({place: sign * wanted} for sign in (1, -1))
+        if not is_a_size:
+            yield from ({place: sign * wanted} for place in self._mutator.unspelt(case, value) for sign in (1, -1))
 
     def _as_product(self, sizes: Mapping[Place, int], value: int, wanted: int, is_exact: bool) -> Iterator[Edit]:
         if not 0 < wanted <= _LARGEST_PRODUCT:
@@ -89,6 +89,8 @@ class Solver:
             edits = self._as_number(case, value, wanted, movers)
             ways.append(iter(sorted(edits, key=lambda edit: not edit.keys() & movers)))
             ways.append(self._as_product(sizes, value, wanted, outcome == EQUAL))
+            if kind == "constant" and movers.isdisjoint(every):
+                ways.append(self._mutator.ranges_with(wanted))
             if kind == "constant":
                 ways.append(self._as_remainder(sizes, value, wanted))
         return ways

@@ -55,10 +55,14 @@ class Walk:
                 place = self._draw.integer(0, _POOL - 1) if len(pool) == _POOL else len(pool)
                 pool[place : place + 1] = [entry]
 
+    def has_stayed(self, entry: Entry, parent: Entry) -> bool:
+        blocks = self._blocks(parent)
+        return sum(site in entry.reached.blocks for site in blocks) >= 0.7 * len(blocks)
+
     def learn(self, entry: Entry, parent: Entry, edit: Edit) -> None:
         """Notes whether a change of one value has stayed on the parent's path."""
-        if (blocks := self._blocks(parent)) and len(edit.keys() - {("seed", None)}) == 1:
-            stays = sum(site in entry.reached.blocks for site in blocks) >= 0.7 * len(blocks)
+        if self._blocks(parent) and len(edit.keys() - {("seed", None)}) == 1:
+            stays = self.has_stayed(entry, parent)
             for move in _moves(parent.case, edit):
                 self._made[move] += 1
                 self._stayed[move] += stays
