@@ -64,7 +64,7 @@ class Edit:
     def apply(self, folder: Path) -> Path:
         """Makes an edited copy of the snapshot in the folder."""
         library = copy_of_snapshot(folder)
-        definition = re.compile(rf"^\w[\w ]* \*?(?:{self.function or self.kernel})\([^;{{]*\{{\n", re.MULTILINE)
+        definition = re.compile(rf"^\w[\w ]*\s\*?(?:{self.function or self.kernel})\([^;{{]*\{{\n", re.MULTILINE)
         edited = False
         for source in library.glob("Source/*/*.c"):
             text = source.read_text()
