@@ -23,7 +23,7 @@ _RANGES = ((-5, 5), (40, 120), (-120, -40), (0, 127), (-128, 0), None)
 _INPUT_ENDS = "seeded_input"
 # A short cut for data often asks that it fit in a few bits, with or without a sign.
 _FEW_BITS = ((-2, 1), (-8, 7), (0, 1), (0, 0), (0, 15), (-1, 1), (-64, 63), (0, 127), (-128, -1), (-4, 3), (-32, 31))
-_PAIR_LENGTH = 101
+_PAIR_LENGTH, _MOST_USUAL_PAD = 101, 16
 _STRETCHES = (16, 3, 40)
 # A list of small numbers with one for each channel is taken to hold shifts.
 _USUAL_SHIFT, _MOST_SPREAD = -8, 64
@@ -74,12 +74,16 @@ class Mutator:
     def sizes(self, case: Case) -> dict[Place, int]:
         return {place: value or 1 for place, value in self.numbers(case).items() if place[0] in self._sizes}
 
-    def unspelt(self, case: Case, value: int) -> list[Place]:
-        """The keys that may have this value, though the case leaves them to its seed or gives them as a word."""
-        # A word gives only a small pad, and a path that is reached by a vast one sees little but padding.
-        kinds = (Integer, Padding) if 0 <= value <= 1 else Integer
-        numeric = (key for key, item in self.parameters.items() if isinstance(item, kinds))
-        return [(key, None) for key in numeric if key not in DATA_KEYS and isinstance(case[key], str | None)]
+    def spelt_out(self, case: Case, value: int, wanted: int) -> Iterator[Edit]:
+        """Each gives `wanted` to a key that may now have `value`, from the seed or from a word such as "same"."""
+        for key, item in self.parameters.items():
+            place: Place = key, None
+            if isinstance(item, Integer) and case[key] is None and key not in DATA_KEYS:
+                yield from ({place: wanted}, {place: -wanted})
+            elif isinstance(item, Padding) and (case[key] == "same" or (case[key], value) == ("valid", 0)):
+                # A path that is reached by a vast pad on each side would see little but padding.
+                yield from [{place: wanted}] * (wanted <= _MOST_USUAL_PAD)
+                yield from ({place: (0, wanted, 0, 0)}, {place: (wanted, 0, 0, 0)})
 
     def ranges_with(self, number: int) -> Iterator[Edit]:
         """Each gives a clamp this number as its width, or as one of its ends."""
@@ -157,11 +161,14 @@ class Mutator:
         yield from ({place: 0} for place in pads if isinstance(self.parameters[place[0]], Padding))
 
     def neighbours(self, case: Case) -> Iterator[Edit]:
-        """Each changes one thing, and so is likely to stay on the case's path and to take its tails otherwise."""
+        """Each changes little, and so is likely to stay on the case's path and to take its tails otherwise."""
         sizes = self.sizes(case)
         for places in (*([place] for place in sizes), *self._tied(sizes)):
             value = sizes[places[0]]
             yield from (dict.fromkeys(places, new) for new in (value + 1, value + 2, value + 3, 2 * value, value - 1))
+        # Where the tails of two axes meet, there is a corner of its own.
+        long = [place for place, value in sizes.items() if value > 1]
+        yield from ({place: sizes[place] + 1 for place in some} for some in (long, *itertools.combinations(long, 2)))
         yield from self._reshapes(case)
         for key in self.parameters:
             for option in self._options(key, case[key]):

@@ -43,7 +43,7 @@ class Solver:
         sizes = self._mutator.sizes(case)
         is_a_size = not movers.isdisjoint(sizes) or (value > 1 and value in sizes.values())
         if not is_a_size:
-            yield from ({place: sign * wanted} for place in self._mutator.unspelt(case, value) for sign in (1, -1))
+            yield from self._mutator.spelt_out(case, value, wanted)
 
     def _as_product(self, sizes: Mapping[Place, int], value: int, wanted: int, is_exact: bool) -> Iterator[Edit]:
         if not 0 < wanted <= _LARGEST_PRODUCT:

@@ -17,7 +17,7 @@ from kernproof.tasks.guide.solver import Solver
 
 # How many cases are kept for each block.
 _POOL = 24
-# A case with more callbacks than this is kept only while there are few others.
+# A case with more callbacks than this, and far more than its path needs, is kept only while there are few others.
 _CHEAP = 40_000
 # A kind of change that always leaves the path is still made this often.
 _LEAST_CHANCE = 0.08
@@ -51,7 +51,8 @@ class Walk:
         # The commoner blocks of a case have enough others.
         for site in sorted(self._blocks(entry), key=hits.__getitem__)[:_POOL]:
             pool = self._pools.setdefault(site, [])
-            if len(pool) < _POOL // 4 or (entry.reached.work < _CHEAP and not entry.reached.is_spoilt):
+            is_cheap = entry.reached.work < max(_CHEAP, 3 * self._corpus.best[site, 0].reached.work)
+            if len(pool) < _POOL // 4 or (is_cheap and not entry.reached.is_spoilt):
                 place = self._draw.integer(0, _POOL - 1) if len(pool) == _POOL else len(pool)
                 pool[place : place + 1] = [entry]
 
