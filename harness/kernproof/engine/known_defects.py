@@ -120,14 +120,15 @@ class KnownDefects:
 
     def __init__(self, plan: Plan, pipeline: Callable[[Setup], Pipeline]) -> None:
         self._plan, self._pipeline = plan, pipeline
-        self._baselines = {setup: other for setup in plan.setups if (other := plan.baseline_of(setup))}
+        # Only these are excused the defects that they have, and not any other setup of the same library.
+        self.baselines = {setup: other for setup in plan.setups if (other := plan.baseline_of(setup))}
         self._evidence = {
-            setup: plan.evidence.get(setup, Evidence()) for setup in (*plan.setups, *self._baselines.values())
+            setup: plan.evidence.get(setup, Evidence()) for setup in (*plan.setups, *self.baselines.values())
         }
         # What each baseline has given already, by the `repr` of the case.
         self._earlier: dict[Setup, Mapping[str, Result]] = {}
         self._entries = functools.cache(self._find_entries)
-        self._in_place = functools.cache(lambda setup: InPlaceUse(setup, pipeline(self._baselines[setup])))
+        self._in_place = functools.cache(lambda setup: InPlaceUse(setup, pipeline(self.baselines[setup])))
 
     def _find_entries(self, setup: Setup, kernel: Kernel) -> list[Defect]:
         """A setup that is not the plan's, such as another build on which a failure is tried, is excused nothing."""
@@ -137,7 +138,7 @@ class KnownDefects:
 
     def results(self, setup: Setup, subjects: Subjects, *, given: bool = False) -> list[Result]:
         """Runs the cases, and excuses only those that go wrong just as a known defect does on the baseline."""
-        pipeline, baseline = self._pipeline(setup), self._baselines.get(setup)
+        pipeline, baseline = self._pipeline(setup), self.baselines.get(setup)
         judged = pipeline.judge(subjects)
         suspects = [_suspects(item, setup, functools.partial(self._entries, setup)) for item in judged]
         suspected = list(dict.fromkeys(defect for some in suspects for entries in some for defect in entries))
@@ -168,7 +169,7 @@ class KnownDefects:
 
     def mended(self, setup: Setup, defects: Iterable[Defect]) -> list[Defect]:
         """Returns the defects whose own case shows them on the baseline, and no longer on this setup."""
-        baseline = self._baselines.get(setup, setup)
+        baseline = self.baselines.get(setup, setup)
         # A copy of the library may lack whole folders, and then their kernels cannot be linked.
         touched = [
             defect
@@ -242,7 +243,7 @@ class KnownDefects:
         by_setup: dict[tuple[str, str], dict[str, Result]] = {}
         for result in results:
             by_setup.setdefault((result.build, result.runner), {})[repr(result.case)] = result
-        for (setup, baseline), old in zip(self._baselines.items(), earlier._plan.setups, strict=True):
+        for (setup, baseline), old in zip(self.baselines.items(), earlier._plan.setups, strict=True):
             evidence = earlier._evidence[old]
             tried = (defect for defect in self._plan.defects if defect.id in evidence)
             self._evidence[baseline] |= evidence

@@ -23,7 +23,7 @@ from kernproof.ops.shared.quant import (
 )
 from kernproof.ops.shared.refusal import refusal, refusal_edges
 from kernproof.ops.shared.scaling import Scale, biting_range, peak, scale_parameters, seeded_bias, zero_point_parameter
-from kernproof.ops.shared.special_scales import SPECIAL_SCALES
+from kernproof.ops.shared.special_scales import SPECIAL_SCALES_AND_BIAS, has_rounding_edges, to_rounding_edges
 from kernproof.ops.shared.whole_range import INT32_MAX, WHOLE_RANGE, draw_whole_range
 from kernproof.spec.api import Api
 from kernproof.spec.call import MAX_STEPS, Call, Input, Output, Scratch, SizeOf, State
@@ -98,6 +98,9 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
     elif peak(sums) > INT32_MAX:
         raise DomainError("data", "a unit's sum overflows 32 bits. Use smaller time weights, or wrapping_sums.")
     scale = Scale.near(case, data, "", 127 * data.choice("reach", (1, 2, 3)) / peak(sums), peak(sums))
+    if bias is not None and has_rounding_edges(case):
+        steps_to_edges = to_rounding_edges(data, sums, scale.multiplier, scale.shift)
+        sums, bias = sums + steps_to_edges, (bias + steps_to_edges).astype(np.int32)
     unclamped = scale.apply(sums, requantiser) + output_zero
     low, high = biting_range(case, data, unclamped, np.int8)
     output = np.clip(unclamped, low, high).astype(np.int8)
@@ -182,7 +185,7 @@ SVDF = Operator(
         ),
         **scale_parameters("", "the output"),
         "whole_range": WHOLE_RANGE,
-        "special_scales": SPECIAL_SCALES,
+        "special_scales": SPECIAL_SCALES_AND_BIAS,
         "wrapping_sums": Flag(None, "a unit's sum may overflow 32 bits, and must then wrap as it does in TFLite Micro"),
         "activation": ACTIVATION,
         "refused": refusal(*_REFUSALS),

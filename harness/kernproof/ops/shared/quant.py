@@ -8,9 +8,11 @@ from numpy.typing import DTypeLike
 from kernproof.errors import DomainError
 from kernproof.ops.shared.special_scales import (
     SPECIAL_CHANNEL_SCALES,
+    has_rounding_edges,
     special_multipliers,
     special_scales,
     special_shifts,
+    to_rounding_edges,
 )
 from kernproof.ops.shared.whole_range import (
     INT32_MAX,
@@ -102,10 +104,13 @@ def requantise(value: Array, multiplier: Array | int, shift: Array | int, *, onc
     return np.asarray((high + half) >> right)
 
 
+def _in_q15(multiplier: Array | int) -> Array:
+    return np.asarray(np.minimum((np.asarray(multiplier, np.int64) + (1 << 15)) >> 16, (1 << 15) - 1))
+
+
 def requantise_wide(value: Array, multiplier: Array | int, shift: Array | int) -> Array:
     """The same for 48-bit values: the multiplier is rounded to Q15, and the result is rounded once, half up."""
-    q15 = np.minimum((np.asarray(multiplier, np.int64) + (1 << 15)) >> 16, (1 << 15) - 1)
-    return np.asarray(((value * q15 >> (14 - shift)) + 1) >> 1)
+    return np.asarray(((value * _in_q15(multiplier) >> (14 - shift)) + 1) >> 1)
 
 
 class Requantiser:
@@ -301,6 +306,9 @@ def requantise_layer(
         if max(peak, reach) > most >> 6:
             spare = max(most - peak, 0)
             bias = np.clip(bias, -spare, spare)
+        if has_rounding_edges(case):
+            used = _in_q15(multiplier) << 16 if wide else multiplier
+            bias = bias + to_rounding_edges(data, sums + bias, used, shift)
         sums = sums + bias
         bias = bias.astype(bias_type)
     else:

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from kernproof.spec.data import Array
+from kernproof.spec.data import Array, Data
 from kernproof.spec.operator import Case
 from kernproof.spec.parameters import Varied
 
 HALF = 1 << 30
+# Sums of this size leave room in 32 bits for any order of adding their terms.
+_ROOMY_SUM = 1 << 28
 _POWERS_OF_TWO = ("power-of-two", "ties", "one")
 # For the kinds in which one channel differs from the others: which it may be. A test for equal scales may skip an end.
 _ODD_CHANNELS = {"nearly-equal": (-2,), "odd-end": (-1, -1, 0)}
@@ -15,9 +17,13 @@ _OF_CHANNELS = (*_ODD_CHANNELS, "equal-shifts", "equal-multipliers", "dead-chann
 _SMALL_SUMS = {"ties": {"data_pattern": "tiny"}, "one": {"data_pattern": "tiny"}}
 _DOC = "makes the seeded scales or zero points equal, or round"
 
+_ROUNDING_EDGES = "rounding-edges"
+_SHOWN_BY = _SMALL_SUMS | {_ROUNDING_EDGES: {"bias": True}}
+
 SPECIAL_SCALES = Varied(None, _DOC, options=("equal", "symmetric", *_POWERS_OF_TWO), shown_by=_SMALL_SUMS)
+SPECIAL_SCALES_AND_BIAS = Varied(None, _DOC, options=(*SPECIAL_SCALES.options, _ROUNDING_EDGES), shown_by=_SHOWN_BY)
 SPECIAL_CHANNEL_SCALES = Varied(
-    None, _DOC, options=("equal", "symmetric", *_OF_CHANNELS, *_POWERS_OF_TWO), shown_by=_SMALL_SUMS
+    None, _DOC, options=("equal", "symmetric", *_OF_CHANNELS, *_POWERS_OF_TWO, _ROUNDING_EDGES), shown_by=_SHOWN_BY
 )
 
 
@@ -67,3 +73,21 @@ def special_shifts(case: Case, shifts: Array) -> Array:
         odd = _odd_channel(case)
         shifts[odd] = np.maximum(shifts[odd] - 1, -31)
     return np.asarray(shifts)
+
+
+def has_rounding_edges(case: Case) -> bool:
+    return special_scales(case) == _ROUNDING_EDGES and "bias" not in case.tensors
+
+
+def to_rounding_edges(data: Data, sums: Array, multiplier: Array | int, shift: Array | int) -> Array:
+    """What to add to each channel's seeded bias, so that one of its sums comes out halfway between two results.
+
+    After a shift of n bits, only one sum in 2^n does so by chance.
+    """
+    rows = sums.reshape(-1, channels := sums.shape[-1])
+    chosen = rows[data.integers("edge row", (channels,), 0, len(rows) - 1), np.arange(channels)]
+    scale = np.ldexp(np.maximum(multiplier, 1).astype(float), np.asarray(shift) - 31)
+    halfway = np.floor(chosen * scale) + data.integers("edge", (channels,), -2, 1) + 0.5
+    steps = np.rint(halfway / scale) - chosen + data.integers("beside", (channels,), -1, 1)
+    has_room = np.abs(rows).max(axis=0) + np.abs(steps) < _ROOMY_SUM
+    return np.where((scale < 0.5) & has_room, steps, 0).astype(np.int64)

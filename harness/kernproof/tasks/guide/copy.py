@@ -23,8 +23,8 @@ from kernproof.spec.library import Library
 from kernproof.spec.operator import Case, Kernel
 from kernproof.verdict.defects import Defect
 
-# A case that the search makes may have tensors of this many bytes, and of no more than its work.
-_ROOM = 1 << 20
+# A case that the search makes may have tensors of this many bytes, and of no more than its work can use.
+_ROOM, _BYTES_OF_WORK = 3_400_000, 2
 # QEMU runs so many in the time of one callback. A long loop soon makes no more callbacks, and still costs time.
 _INSTRUCTIONS_OF_A_CALLBACK = 40
 
@@ -118,7 +118,7 @@ class InstrumentedCopy:
 
     def _encoded(self, case: Case, most_work: int | None) -> Encoded | None:
         try:
-            subject = encode(case, self.setup, most_work and min(most_work, _ROOM))
+            subject = encode(case, self.setup, most_work and min(_BYTES_OF_WORK * most_work, _ROOM))
         except (ArithmeticError, LookupError, ValueError):
             # A user's reference may not expect all that its operator's parameters allow.
             return None

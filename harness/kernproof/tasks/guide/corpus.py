@@ -55,7 +55,7 @@ class Corpus:
         self.closest: dict[int, tuple[int, Entry]] = {}
         # The cases that had more of the changed conditions on their limits at once than any before them.
         self.corners: list[Entry] = []
-        self._limits: list[frozenset[int]] = [frozenset()]
+        self._limits: list[frozenset[tuple[int, int]]] = [frozenset()]
         # For each changed block: the case with the greatest sums.
         self.summits: dict[int, Entry] = {}
         self.suspects: list[Entry] = []
@@ -79,7 +79,10 @@ class Corpus:
     def _note_records(self, entry: Entry) -> None:
         """A value overflows where it is greatest, and a condition is most often wrong where it only just holds."""
         reached = entry.reached
-        limits = frozenset(site for site, seen in reached.comparisons.items() if seen[0] == EQUAL) & self.changed
+        # A compiler turns `n >= 12` into `n > 11`, so a limit may lie beside equality.
+        changed = ((site, *reached.comparisons[site]) for site in self.changed & reached.comparisons.keys())
+        near = ((site, outcomes) for site, outcomes, left, right in changed if abs(left - right) <= 1)
+        limits = frozenset((site, outcomes) for site, outcomes in near if outcomes in OUTCOMES)
         if not any(limits <= earlier for earlier in self._limits):
             self._limits.append(limits)
             self.corners.append(entry)
@@ -164,18 +167,21 @@ class Corpus:
             wanted = {feature: None for feature in wanted if feature not in covered}
         return holders
 
+    def cheapest_suspects(self) -> list[Entry]:
+        """One for each set of suspicions, after the first suspect of all."""
+        own = [entry for entry in self.suspects if not entry.is_in_suite]
+        return [*own[:1], *{entry.reached.suspicions: entry for entry in sorted(own, key=rank, reverse=True)}.values()]
+
     def found(self, most: int) -> list[Entry]:
         """The cases for the real build: the suspects, those that reach new blocks, and up to `most` others."""
-        in_turn = [entry for entry in self.suspects if not entry.is_in_suite]
-        suspects = sorted(in_turn, key=rank)
-        kinds = {entry.reached.suspicions: entry for entry in reversed(suspects)}
+        suspects = sorted((entry for entry in self.suspects if not entry.is_in_suite), key=rank)
         new = [feature for feature in self.best if feature not in self._in_suite]
         blocks = self.holders(feature for feature in new if not feature[1])
         others = [feature for feature in new if feature[1]]
         changed = self.holders(feature for feature in others if feature[0] in self.changed)
         further = [*changed, *self.holders(feature for feature in others if feature[1] < 0)]
         further = [entry for entry in dict.fromkeys(further) if not entry.is_in_suite][:most]
-        chosen = [*in_turn[:1], *kinds.values(), *suspects[:_MOST_SUSPECTS], *blocks, *further]
+        chosen = [*self.cheapest_suspects(), *suspects[:_MOST_SUSPECTS], *blocks, *further]
         return [entry for entry in dict.fromkeys(chosen) if not entry.is_in_suite]
 
     def to_step_through(self, most: int) -> list[Entry]:

@@ -11,6 +11,9 @@ from kernproof.engine.sources import Source
 from kernproof.spec.operator import Case, Kernel
 from kernproof.tasks.guide.guide import Guide
 
+# Than a case of the suite, since most of them are larger and get every trial.
+_COSTLIER = 20
+
 
 class FoundCases(Source):
     """Each case is for the setups that compile the code in which it was found. The user's extra cases are for all."""
@@ -41,6 +44,9 @@ class FoundCases(Source):
     @property
     def total(self) -> int:
         return sum(map(len, self._cases.values()))
+
+    def seconds_per_run(self, kernel: Kernel) -> float:
+        return _COSTLIER * super().seconds_per_run(kernel)
 
     def groups(self, kernel: Kernel) -> dict[str, range]:
         return {"guided": range(len(self._cases.get(kernel, ())))}

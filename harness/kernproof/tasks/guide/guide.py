@@ -84,7 +84,8 @@ class Guide(Searches):
         setups = self._setups(task[0])
         if self._budget(task) <= _LEAST_LONG_BUDGET or self._fuzzed_runs or any(s.runner.is_board for s in setups):
             return []
-        return [(setup, self.plan.baseline_of(setup) if setup.builder.unedited else None) for setup in setups]
+        baselines = self._executor.known_defects.baselines
+        return [(setup, baselines[setup] if setup.builder.unedited else None) for setup in setups]
 
     @functools.cached_property
     def _earlier(self) -> Searches | None:

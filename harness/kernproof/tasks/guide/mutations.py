@@ -8,7 +8,7 @@ from typing import Any
 from kernproof.spec.draws import Draw
 from kernproof.spec.generate import LENGTHS
 from kernproof.spec.operator import COMMON_PARAMETERS, DATA_KEYS, MAX_MISALIGN, MAX_SEED, Case
-from kernproof.spec.parameters import MAX_SIZE, Choice, Flag, Integer, Integers, Padding, Parameter, Real
+from kernproof.spec.parameters import MAX_SIZE, Choice, Flag, Integer, Integers, Padding, Parameter, Real, Varied
 from kernproof.tasks.guide.changes import Constants
 from kernproof.tasks.guide.edits import Edit, Place, axis_of, edited, factorised
 
@@ -24,6 +24,8 @@ _INPUT_ENDS = "seeded_input"
 # A short cut for data often asks that it fit in a few bits, with or without a sign.
 _FEW_BITS = ((-2, 1), (-8, 7), (0, 1), (0, 0), (0, 15), (-1, 1), (-64, 63), (0, 127), (-128, -1), (-4, 3), (-32, 31))
 _PAIR_LENGTH, _MOST_USUAL_PAD = 101, 16
+# A counter may count elements, or pairs, words or vectors of them.
+_COUNTED_TOGETHER = (1, 4, 8)
 _STRETCHES = (16, 3, 40)
 # A list of small numbers with one for each channel is taken to hold shifts.
 _USUAL_SHIFT, _MOST_SPREAD = -8, 64
@@ -173,8 +175,15 @@ class Mutator:
         for key in self.parameters:
             for option in self._options(key, case[key]):
                 yield self._alone(key, option)
+        yield from self._at_their_best()
         for ends in _FEW_BITS if _INPUT_ENDS in self.parameters else ():
             yield {**self._alone(_INPUT_ENDS, ends), ("seeded_others", None): ends}
+
+    def _at_their_best(self) -> Iterator[Edit]:
+        """Each takes an option together with the keys that make it show."""
+        for key, item in self.parameters.items():
+            for option, keys in item.shown_by.items() if isinstance(item, Varied) else ():
+                yield {(name, None): value for name, value in {key: option, **keys}.items() if name in self.parameters}
 
     def extremes(self, case: Case) -> Iterator[Edit]:
         """Each makes some sizes large, with data that takes sums as far as they go."""
@@ -202,6 +211,7 @@ class Mutator:
         highest: Edit = {(key, None): item.high for key, item in zeros.items()}
         for pattern, ends in zip(_EXTREMES, (lowest, highest, highest), strict=True):
             yield {**self._alone(PATTERN[0], pattern), **ends}
+        yield self._alone(PATTERN[0], "ends")
         # Constant data hides a fault that only loses the low bits of a large sum.
         for low, high in _TYPES:
             for near, ends in (((high - high // 8, high), lowest), ((low, low - low // 8), highest)):
@@ -241,10 +251,11 @@ class Mutator:
         """Each lengthens one axis of a list of sizes, until 16 bits cannot count a product such as a row's pitch."""
         for key in sorted(key for key in self._sizes if isinstance(case[key], tuple) and len(case[key]) != len("HW")):
             every, sizes = range(len(case[key])), case[key]
-            for axes in dict.fromkeys(filter(None, (every, every[-2:], every[:-1]))):
+            products = dict.fromkeys(filter(None, (every, every[-2:], every[:-1])))
+            for elements, axes in itertools.product(_COUNTED_TOGETHER, products):
                 # Two is enough of each other axis, since a wrong pitch shows in the second row.
                 others: Edit = {(key, at): min(sizes[at], 2) for at in every if at not in axes}
-                factor = -(-LENGTHS[16] // math.prod(sizes[at] for at in axes))
+                factor = -(-LENGTHS[16] * elements // math.prod(sizes[at] for at in axes))
                 yield from ({**others, (key, at): sizes[at] * factor} for at in axes)
 
     def at_constant(self, case: Case, constant: int) -> Iterator[Edit]:

@@ -253,8 +253,9 @@ class Search:
         """Each puts one more of the changed conditions on its limit."""
         for site, (outcomes, _, _) in entry.reached.comparisons.items():
             if site in self._changed and outcomes in (LESS, GREATER) and self._corpus.sites[site].kind == "constant":
-                ways = itertools.chain(*self._solver.guesses(entry, site, EQUAL))
-                yield from itertools.islice((edit for edit in ways if edited(entry.case, edit)), 2)
+                for outcome in (EQUAL, outcomes):
+                    ways = itertools.chain(*self._solver.guesses(entry, site, outcome))
+                    yield from itertools.islice((edit for edit in ways if edited(entry.case, edit)), 2)
 
     def _climb_on(self, summit: Entry) -> None:
         if (_Queue.SUMMITS, summit) not in self._explored:
@@ -281,6 +282,7 @@ class Search:
             entry = corpus.corners.pop()
             for edits in (self._mutator.worst_data(), self._to_other_limits(entry)):
                 self._plan(_Queue.CORNERS, entry, edits, delay=entry.reached.work // WORK_OF_A_RUN)
+            self._once(_Queue.TRIALS, entry, lambda _: [{}])
         for entry in dict.fromkeys(corpus.summits.values()):
             self._climb_on(entry)
         if is_time_for_constants:

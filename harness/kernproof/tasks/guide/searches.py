@@ -232,8 +232,8 @@ class Searches(ABC):
 
             fails = functools.partial(self._fails, task) if self._judges(task) else None
             proof = search.run(run_cases, budget, fails)
-        others = corpus.found(0 if proof else budget // _RUNS_PER_KEPT_CASE)
-        kept = dict.fromkeys([*corpus.telling_in_suite(), *others, *filter(None, [proof])] if budget else [])
+        others = [proof, *corpus.cheapest_suspects()] if proof else corpus.found(budget // _RUNS_PER_KEPT_CASE)
+        kept = dict.fromkeys([*corpus.telling_in_suite(), *others] if budget else [])
         stepped = map(_single_stepped, corpus.to_step_through(0 if proof else self._stepped_cases(task)))
         entries = [_entry(entry) for entry in (*kept, *stepped) if not entry.case.tensors]
         return Outcome(corpus.runs, sorted(corpus.hits), entries, has_ended_early=bool(proof))
