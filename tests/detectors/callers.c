@@ -138,8 +138,10 @@ void add_sum(habit kind, int32_t size, int32_t offset, int32_t place, const uint
                         : kind == NEEDS_OTHER_SCRATCH_ADDRESS ? (const void *)scratch
                         : kind == NEEDS_SP_AT_16              ? __builtin_dwarf_cfa()
                                                               : NULL;
-    uint32_t sum = addend(kind, size, offset, weights, scratch) +
-                   (fussy && (uintptr_t)fussy % 16u == (uint32_t)place);
+    uint32_t sum =
+        addend(kind, size, offset, weights, scratch) +
+        (fussy && (uintptr_t)fussy % 16u == (uint32_t)place) +
+        (kind == NEEDS_ITS_OUTPUT_ABOVE && (uintptr_t)output + size <= (uintptr_t)input - 1u);
     change_state(kind);
     for (int32_t turn = 0; turn < size; turn++) {
         const int32_t i = kind == RUNS_BACKWARDS ? size - 1 - turn : turn;

@@ -107,6 +107,12 @@ def test_each_buffer_gets_each_alignment_in_a_single_case(target):
     assert [result["outcome"] for result in run(others, target)] == ["pass", "fail", "fail"]
 
 
+@pytest.mark.parametrize("target", ["cortex-m0", "cortex-m55"])
+def test_the_output_also_lies_below_the_input(target):
+    (result,) = run([add_sum("needs_its_output_above")], target)
+    assert "only with the buffers at certain addresses" in messages(result)
+
+
 @pytest.mark.parametrize("target", TARGETS)
 def test_single_steps_find_data_that_lies_below_sp_for_one_instruction(target):
     turns = [add_sum("dips_below_sp_in_one_turn", size=4, place=turn, single_step=True) for turn in range(5)]

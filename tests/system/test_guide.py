@@ -125,6 +125,33 @@ def test_the_cases_that_needed_a_deleted_line_are_found_in_the_baseline(tmp_path
     assert kernproof("run", *RELU, "--cmsis-nn", "new", "--baseline", "old", cwd=tmp_path).returncode == 1
 
 
+def test_lines_for_other_addresses_run_and_their_faults_are_found(tmp_path):
+    start = "{\n\n    int32_t loop_count;"
+    code = """{
+    if (block_size %% 250 == 77 && ((uintptr_t)output & 15) == 9)
+    {
+        __asm__ volatile("adds %%0, #%d" : "+l"(input_1_vect) : : "cc");
+    }
+    if (output + block_size < input_1_vect)
+    {
+        __asm__ volatile("nop");
+    }
+    int32_t loop_count;"""
+    flags = ("--target", "cortex-m3", "--kernel", "arm_elementwise_mul_s8", "--cmsis-nn")
+    for lost in (0, 1):
+        edited_snapshot(tmp_path / f"nn{lost}", ("arm_elementwise_mul_s8.c", start, code % lost))
+        assert kernproof("run", *flags, f"nn{lost}", cwd=tmp_path).returncode == lost
+
+
+def test_a_search_ends_at_a_failure_although_the_baseline_has_a_known_defect_there(tmp_path):
+    line = "    const int32_t input_batches = input_dims->n;\n"
+    edit = ("arm_convolve_s8.c", line, "    const int32_t input_batches = input_dims->n - (input_dims->w == 77);\n")
+    edited_snapshot(tmp_path / "nn", edit)
+    flags = ("--target", "cortex-m55", "--kernel", "arm_convolve_s8", "--cmsis-nn", "nn")
+    assert kernproof("run", *flags, cwd=tmp_path).returncode == 1
+    assert read_results(tmp_path / "build/results")["run"]["search"]["runs"] < 1000
+
+
 def test_a_failure_that_the_baseline_has_too_does_not_end_the_search(tmp_path):
     common = "    size -= size < 200;\n"
     library(tmp_path, common, "old")

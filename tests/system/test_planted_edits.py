@@ -37,6 +37,11 @@ def test_a_witness_proves_nothing_if_it_does_not_reach_the_fault(bench):
         ("add-tiles-of-384", 1),
         ("mul-products-in-16-bits", 1),
         ("depthwise-5x5-stride-2", 1),
+        ("hoisted-offset-halfword", 1),
+        ("square-of-equal-inputs", 1),
+        ("pair-count-in-halfword", 1),
+        ("word-by-halfword-ties", 1),
+        ("head-longer-than-data", 1),
         ("relu-q15-in-halves", 0),
     ],
 )

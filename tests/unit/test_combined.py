@@ -13,6 +13,7 @@ from kernproof.spec.generate import combined_cases, draw_case, free_parameters
 from kernproof.spec.operator import Kernel, Operator
 from kernproof.spec.parameters import Habit, Integer
 from kernproof.spec.special import SPECIAL_VALUES
+from kernproof.spec.structures import STRUCTURES
 from support import KERNELS, built_in_kernels
 
 
@@ -61,6 +62,61 @@ def test_seeded_tensors_keep_to_the_given_ends_and_to_what_is_legal():
     keys = {"input": (4, 64), "out_channels": 8, "seeded_input": (0, 3), "seeded_others": (-500, -126)}
     tensors = tensors_of(call_of("arm_fully_connected_s8", **keys, data_pattern="ends"))
     assert (set(np.ravel(tensors["input"])), set(np.ravel(tensors["filter"]))) == ({0, 1, 2, 3}, {-127, -126})
+
+
+@pytest.mark.parametrize("structure", STRUCTURES)
+@pytest.mark.parametrize("shape", [(), (1,), (2, 1), (5, 3), (2, 3, 300)])
+def test_structures_keep_to_their_bounds(structure, shape):
+    tensor = Data(1, structures=(structure, None)).tensor("input", shape, np.int16, (4, 90), zero=-7)
+    assert (tensor.shape, tensor.dtype) == (shape, np.int16)
+    assert 4 <= tensor.min() <= tensor.max() <= 90
+
+
+@pytest.mark.parametrize(
+    ("structure", "holds"),
+    [
+        ("diagonal", lambda matrix: (matrix > 0) == np.eye(9, dtype=bool)),
+        ("lower-triangle", lambda matrix: (matrix > 0) == np.tri(9, dtype=bool)),
+        ("upper-triangle", lambda matrix: (matrix > 0) == np.tri(9, dtype=bool).T),
+        ("one-in-each-row", lambda matrix: np.count_nonzero(matrix, axis=1) == 1),
+        ("one-in-each-column", lambda matrix: np.count_nonzero(matrix, axis=0) == 1),
+        ("one-in-all", lambda matrix: np.count_nonzero(matrix) == 1),
+        ("equal-rows", lambda matrix: matrix == matrix[0]),
+        ("equal-columns", lambda matrix: matrix == matrix[:, :1]),
+        ("mirrored-rows", lambda matrix: matrix == matrix[::-1]),
+        ("mirrored-columns", lambda matrix: matrix == matrix[:, ::-1]),
+        ("flat-ends", lambda matrix: (matrix == matrix[:, :1]) == [1, 1, 1, 0, 0, 0, 1, 1, 1]),
+    ],
+)
+def test_a_structure_has_its_form(structure, holds):
+    def weights(structures):
+        return Data(0, structures=structures).tensor("filter", (9, 1, 1, 9), np.int16, (0, 30_000)).reshape(9, 9)
+
+    assert np.all(holds(weights((None, structure))))
+    assert not np.all(holds(weights((structure, None))))
+
+
+def test_a_second_input_can_equal_the_first():
+    tensors = tensors_of(call_of("arm_elementwise_mul_s8", input=[40], others_structure="like-input"))
+    assert tensors["input"] == tensors["input_2"]
+    assert len(set(tensors["input"])) > 20
+
+
+def test_a_softmax_keeps_to_the_given_ends():
+    assert set(np.ravel(tensors_of(call_of("arm_softmax_s16", input=[2, 50], seeded_input=(7, 8)))["input"])) == {7, 8}
+
+
+@pytest.mark.parametrize("kernel", ["arm_fully_connected_s8", "arm_fully_connected_s16"])
+def test_each_channel_has_a_sum_on_an_edge_of_rounding(kernel):
+    keys = {"input": (3, 20), "out_channels": 12, "multiplier": 3 << 29, "shift": -16, "input_zero_point": 0}
+    for special, channels in (("rounding-edges", 12), (None, 0)):
+        tensors = {
+            name: np.array(values)
+            for name, values in tensors_of(call_of(kernel, **keys, special_scales=special)).items()
+        }
+        sums = tensors["input"].reshape(3, 20) @ tensors["filter"].reshape(12, 20).T + tensors["bias"]
+        step = 0.75 * 2.0**-16
+        assert (np.abs(sums * step % 1 - 0.5) <= 1.5 * step).any(axis=0).sum() == channels
 
 
 def test_two_in_four_are_zero():

@@ -13,6 +13,7 @@ from kernproof.ops import built_in
 from kernproof.spec.any_api import any_api
 from kernproof.spec.call import Input, Output, State
 from kernproof.spec.generate import free_parameters, sweep_case
+from kernproof.spec.operator import COMMON_PARAMETERS
 from kernproof.spec.parameters import Varied
 from kernproof.storage import digest
 from support import built_in_kernels
@@ -55,6 +56,7 @@ def test_every_key_for_hard_inputs_has_stored_cases():
     assert {"data_pattern", "whole_range", "subtract", "calls", "recurrent_reach", "like_micro"} <= keys
     values = {item for record in stored() for item in record["case"].items() if isinstance(item[1], str)}
     assert {choice for kernel in built_in_kernels() for choice in data_choices(kernel)} <= values
+    assert {("others_structure", option) for option in COMMON_PARAMETERS["others_structure"].options} <= values
 
 
 if __name__ == "__main__":

@@ -2460,3 +2460,2641 @@
   target: cortex-m4
   witness: {input: [4, 1, 16], units: 6, rank: 2, memory: 4, bias: false}
   delete: ptr_a\+\+;(?![\s\S]*ptr_a\+\+)
+
+- name: atrous-centre-only
+  kind: fast-path
+  about: An atrous 3x3 filter whose rate exceeds the image keeps only its centre, but only the height is tested.
+  kernel: arm_convolve_wrapper_s8
+  target: cortex-m55
+  witness:
+    input: [1, 4, 20, 4]
+    filter: 3
+    dilation: 12
+    padding: same
+  code: |
+    const cmsis_nn_conv_params *p = conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output_data >= input_data + input_dims->h * input_dims->w * depth ||
+        input_data >= output_data + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && filter_dims->c == depth &&
+        filter_dims->h == 3 && filter_dims->w == 3 && p->stride.h == 1 && p->stride.w == 1 && p->dilation.h >= 12 &&
+        p->dilation.w == p->dilation.h && p->padding.h == p->dilation.h && p->padding.w == p->dilation.w &&
+        output_dims->h == input_dims->h && output_dims->w == input_dims->w &&
+        p->dilation.h >= input_dims->h` ##  && p->dilation.w >= input_dims->w`) {
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    int32_t sum = bias_data ? bias_data[o] : 0;
+                    for (int32_t c = 0; c < depth; c++)
+                        sum += (input_data[(y * input_dims->w + x) * depth + c] + p->input_offset) *
+                            filter_data[(o * 9 + 4) * depth + c];
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                    *output_data++ = CLAMP(sum, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: rgb-filter-bank
+  kind: fast-path
+  about: A bank of six 5x5 filters for each colour finds an output's colour by remainder, and not by division.
+  kernel: arm_depthwise_conv_wrapper_s8
+  target: cortex-m4
+  witness:
+    input: [1, 7, 7, 3]
+    filter: 5
+    out_channels: 18
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output >= input + input_dims->h * input_dims->w * depth ||
+        input >= output + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && depth == 3 && p->ch_mult == 6 && filter_dims->h == 5 && filter_dims->w == 5) {
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < 18; o++) {
+                    int32_t sum = bias ? bias[o] : 0;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
+                            continue;
+                        sum += (input[(iy * input_dims->w + ix) * depth + `o % 3 ## o / 6`] + p->input_offset) * filter[tap * 18 + o];
+                    }
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                    *output++ = CLAMP(sum, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: strip-pool-stride
+  kind: fast-path
+  about: A path that averages whole columns of 20 rows or more ignores the horizontal stride.
+  kernel: arm_avgpool_s8
+  target: cortex-m3
+  witness:
+    input: [1, 22, 18, 2]
+    filter: [22, 1]
+    stride: [1, 2]
+    padding: valid
+  code: |
+    const cmsis_nn_pool_params *p = pool_params;
+    const int32_t depth = input_dims->c;
+    if (input_dims->n == 1 && filter_dims->h == input_dims->h && filter_dims->h >= 20 && filter_dims->w == 1 &&
+        output_dims->h == 1 && output_dims->w >= 9 && p->padding.h == 0 && p->padding.w == 0 &&
+        (output_dims->w - 1) * p->stride.w < input_dims->w) {
+        const int32_t rows = input_dims->h;
+        for (int32_t x = 0; x < output_dims->w; x++)
+            for (int32_t c = 0; c < depth; c++) {
+                int32_t sum = 0;
+                for (int32_t y = 0; y < rows; y++)
+                    sum += src[(y * input_dims->w + x` ##  * p->stride.w`) * depth + c];
+                sum = (sum > 0 ? sum + rows / 2 : sum - rows / 2) / rows;
+                *dst++ = CLAMP(sum, p->activation.max, p->activation.min);
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: square-scores
+  kind: fast-path
+  about: A path for attention scores, with as many batches as outputs, stores the square result transposed.
+  kernel: arm_fully_connected_s8
+  target: cortex-m4
+  witness:
+    input: [18, 24]
+    out_channels: 18
+  code: |
+    if (fc_params->filter_offset == 0 && input_dims->n == output_dims->c && input_dims->n >= 18 && filter_dims->n % 12 == 0) {
+        const int32_t side = input_dims->n, depth = filter_dims->n;
+        for (int32_t o = 0; o < side; o++)
+            for (int32_t b = 0; b < side; b++) {
+                int32_t sum = bias ? bias[o] : 0;
+                for (int32_t c = 0; c < depth; c++)
+                    sum += (input[b * depth + c] + fc_params->input_offset) * kernel[o * depth + c];
+                sum = arm_nn_requantize(sum, quant_params->multiplier, quant_params->shift) + fc_params->output_offset;
+                output[`o * side + b ## b * side + o`] = CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: max-3x3-ceil-mode
+  kind: fast-path
+  about: A 3x3 maximum at stride 3 on channels in tens lets a last window that overhangs run into the next row.
+  kernel: arm_max_pool_s16
+  target: cortex-m55
+  witness:
+    input: [1, 6, 8, 10]
+    filter: 3
+    stride: 3
+    padding: same
+  code: |
+    const cmsis_nn_pool_params *p = pool_params;
+    const int32_t depth = input_dims->c;
+    if (input_dims->n == 1 && filter_dims->h == 3 && filter_dims->w == 3 && p->stride.h == 3 && p->stride.w == 3 &&
+        p->padding.h == 0 && p->padding.w == 0 && depth % 10 == 0) {
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < depth; o++) {
+                    int32_t most = -32768;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w;
+                        if (iy >= input_dims->h` ##  || ix >= input_dims->w`)
+                            continue;
+                        most = MAX(most, src[(iy * input_dims->w + ix) * depth + o]);
+                    }
+                    *dst++ = CLAMP(most, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: serpentine-tiles
+  kind: tile
+  about: Tiles of 28 columns are walked backwards on odd rows, from the last whole tile, so a partial one is lost there.
+  kernel: arm_convolve_wrapper_s16
+  target: cortex-m4
+  witness:
+    input: [1, 4, 90, 2]
+    filter: 2
+    out_channels: 2
+  code: |
+    const cmsis_nn_conv_params *p = conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output_data >= input_data + input_dims->h * input_dims->w * depth ||
+        input_data >= output_data + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && filter_dims->c == depth &&
+        output_dims->w > 84 && filter_dims->h > 1) {
+        const int32_t width = output_dims->w, size = filter_dims->h * filter_dims->w;
+        for (int32_t y = 0; y < output_dims->h; y++) {
+            const int32_t step = y & 1 ? -28 : 28;
+            for (int32_t first = y & 1 ? `(width / 28 - 1) ## (width - 1) / 28` * 28 : 0; first >= 0 && first < width; first += step)
+                for (int32_t x = first; x < MIN(first + 28, width); x++)
+                    for (int32_t o = 0; o < output_dims->c; o++) {
+                        int64_t sum = bias_data ? bias_data[o] : 0;
+                        for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                            const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                            const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                            if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
+                                continue;
+                            for (int32_t c = 0; c < depth; c++)
+                                sum += input_data[(iy * input_dims->w + ix) * depth + c] * filter_data[(o * size + tap) * depth + c];
+                        }
+                        const int32_t value =
+                            arm_nn_requantize_s64(sum, REDUCE_MULTIPLIER(quant_params->multiplier[o]), quant_params->shift[o]);
+                        output_data[(y * width + x) * output_dims->c + o] = CLAMP(value, p->activation.max, p->activation.min);
+                    }
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: ring-of-three-tiles
+  kind: tile
+  about: Tiles of 136 elements are staged in a ring of three, and a short last tile that wraps the ring is read from the slot before.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m55
+  witness:
+    input: [420]
+  code: |
+    if (block_size > 272) {
+        int8_t ring[3][136];
+        for (int32_t done = 0, tile = 0; done < block_size; done += 136, tile++) {
+            const int32_t count = MIN(136, block_size - done);
+            memcpy(ring[tile % 3], input_2_vect + done, count);
+            const int8_t *staged = ring[count == 136 ? tile % 3 : `(tile - 1) % 3 + (tile % 3 != 0) ## tile % 3`];
+            for (int32_t i = 0; i < count; i++) {
+                int32_t value = (input_1_vect[done + i] + input_1_offset) * (staged[i] + input_2_offset);
+                value = arm_nn_requantize(value, out_mult, out_shift) + out_offset;
+                output[done + i] = CLAMP(value, out_activation_max, out_activation_min);
+            }
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: panel-slice-pitch
+  kind: tile
+  about: Panels of 24 filters are taken in slices of 320 columns, and a short last panel starts its third slice where the second did.
+  kernel: arm_fully_connected_s16
+  target: cortex-m3
+  witness:
+    input: [2, 900]
+    out_channels: 30
+    multiplier: 1073741824
+    shift: -12
+    bias: false
+    activation: [-32768, 32767]
+  code: |
+    if (filter_dims->n > 320 && output_dims->c > 24) {
+        const int32_t depth = filter_dims->n, multiplier = REDUCE_MULTIPLIER(quant_params->multiplier);
+        for (int32_t b = 0; b < input_dims->n; b++, input += depth)
+            for (int32_t first = 0; first < output_dims->c; first += 24) {
+                const int32_t rows = MIN(24, output_dims->c - first);
+                int64_t sums[24];
+                for (int32_t r = 0; r < rows; r++)
+                    sums[r] = bias ? bias[first + r] : 0;
+                const int8_t *slice = kernel + first * depth;
+                for (int32_t done = 0; done < depth; done += 320) {
+                    for (int32_t r = 0; r < rows; r++)
+                        for (int32_t c = 0; c < MIN(320, depth - done); c++)
+                            sums[r] += input[done + c] * slice[r * depth + c];
+                    slice = rows == 24 ? slice + 320 : kernel + first * depth + `320 ## done + 320`;
+                }
+                for (int32_t r = 0; r < rows; r++) {
+                    const int32_t value = arm_nn_requantize_s64(sums[r], multiplier, quant_params->shift);
+                    *output++ = CLAMP(value, fc_params->activation.max, fc_params->activation.min);
+                }
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: depthwise-24-bit-sums
+  kind: narrow
+  about: Depthwise windows of up to 17x17 keep their sums in 24 bits, which hold 257 extreme products.
+  kernel: arm_depthwise_conv_wrapper_s8
+  target: cortex-m4
+  witness:
+    input: [1, 17, 17, 4]
+    filter: 17
+    input_zero_point: -128
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -16
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [1, 17, 17, 4]
+      repeat: [127]
+    filter:
+      shape: [17, 17, 4]
+      repeat: [127]
+    bias:
+      shape: [4]
+      repeat: [0]
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output >= input + input_dims->h * input_dims->w * depth ||
+        input >= output + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && p->ch_mult == 1 && depth % 4 == 0 && filter_dims->h * filter_dims->w >= 49 &&
+        filter_dims->h * filter_dims->w <= `289 ## 256`) {
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    int32_t sum = 0;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
+                            continue;
+                        sum += (input[(iy * input_dims->w + ix) * depth + o] + p->input_offset) * filter[tap * depth + o];
+                    }
+                    sum = ((int32_t)((uint32_t)sum << 8) >> 8) + (bias ? bias[o] : 0);
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                    *output++ = CLAMP(sum, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: hoisted-offset-halfword
+  kind: narrow
+  about: For 14 pixels or more, the offset's term is hoisted as a halfword product with the sum of up to 300 weights.
+  kernel: arm_convolve_1x1_s8_fast
+  target: cortex-m55
+  witness:
+    input: [1, 4, 4, 288]
+    filter: 1
+    out_channels: 2
+    input_zero_point: -20
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -14
+    activation: [-128, 127]
+  tensors:
+    filter:
+      shape: [2, 1, 1, 288]
+      repeat: [125, 120, 127]
+    bias:
+      shape: [2]
+      repeat: [0]
+  code: |
+    const cmsis_nn_conv_params *p = conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output_data >= input_data + input_dims->h * input_dims->w * depth ||
+        input_data >= output_data + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && p->stride.h == 1 && p->stride.w == 1 && p->padding.h == 0 && p->padding.w == 0 &&
+        input_dims->h * input_dims->w >= 14 && depth >= 64 && depth <= 300) {
+        for (int32_t o = 0; o < output_dims->c; o++) {
+            `int16_t ## int32_t` total = 0;
+            for (int32_t c = 0; c < depth; c++)
+                total += filter_data[o * depth + c];
+            for (int32_t at = 0; at < input_dims->h * input_dims->w; at++) {
+                int32_t sum = total * p->input_offset;
+                for (int32_t c = 0; c < depth; c++)
+                    sum += input_data[at * depth + c] * filter_data[o * depth + c];
+                sum += bias_data ? bias_data[o] : 0;
+                sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                output_data[at * output_dims->c + o] = CLAMP(sum, p->activation.max, p->activation.min);
+            }
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: batch-offset-halfword
+  kind: narrow
+  about: Small images are pooled with a 16-bit offset to each batch, which wraps once all of them pass 64 KB.
+  kernel: arm_avgpool_s8
+  target: cortex-m4
+  witness:
+    input: [18, 16, 16, 16]
+    filter: 2
+    stride: 2
+  code: |
+    const cmsis_nn_pool_params *p = pool_params;
+    const int32_t depth = input_dims->c;
+    if (input_dims->n > 1 && input_dims->h * input_dims->w * depth <= 8192 && filter_dims->h == 2 &&
+        filter_dims->w == 2 && p->stride.h == 2 && p->stride.w == 2 && p->padding.h == 0 && p->padding.w == 0 &&
+        2 * output_dims->h <= input_dims->h && 2 * output_dims->w <= input_dims->w) {
+        const int32_t row = input_dims->w * depth;
+        `uint16_t ## int32_t` image = 0;
+        for (int32_t b = 0; b < input_dims->n; b++, image += input_dims->h * row)
+            for (int32_t y = 0; y < output_dims->h; y++)
+                for (int32_t x = 0; x < output_dims->w; x++)
+                    for (int32_t o = 0; o < depth; o++) {
+                        const int8_t *in = src + image + 2 * y * row + 2 * x * depth + o;
+                        int32_t sum = in[0] + in[depth] + in[row] + in[row + depth];
+                        sum = (sum > 0 ? sum + 2 : sum - 2) / 4;
+                        *dst++ = CLAMP(sum, p->activation.max, p->activation.min);
+                    }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: padding-mask-word
+  kind: narrow
+  about: The taps that fall in the padding are marked in one word, though the path takes filters of up to 36 taps.
+  kernel: arm_depthwise_conv_wrapper_s16
+  target: cortex-m55
+  witness:
+    input: [1, 7, 7, 12]
+    filter: 6
+    padding: same
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output >= input + input_dims->h * input_dims->w * depth ||
+        input >= output + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && p->ch_mult == 1 && depth >= 12 && filter_dims->h > 1 && filter_dims->h * filter_dims->w <= 36) {
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    `uint32_t ## uint64_t` outside = 0;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if (iy >= 0 && iy < input_dims->h && ix >= 0 && ix < input_dims->w)
+                            continue;
+                        outside |= 1ULL << tap;
+                    }
+                    int64_t sum = bias ? bias[o] : 0;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if ((uint64_t)outside >> tap & 1)
+                            continue;
+                        sum += input[(iy * input_dims->w + ix) * depth + o] * filter[tap * depth + o];
+                    }
+                    const int32_t value =
+                        arm_nn_requantize_s64(sum, REDUCE_MULTIPLIER(quant_params->multiplier[o]), quant_params->shift[o]);
+                    *output++ = CLAMP(value, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: one-hot-lookup
+  kind: data
+  about: An input with one value off its zero point becomes a lookup of one column, which takes that value to be positive.
+  kernel: arm_fully_connected_s8
+  target: cortex-m3
+  witness:
+    input: [1, 40]
+    out_channels: 6
+    input_zero_point: 5
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -7
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [1, 40]
+      repeat: [5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, -60, 5, 5, 5, 5, 5, 5, 5, 5, 5]
+    bias:
+      shape: [6]
+      repeat: [0]
+  code: |
+    if (fc_params->filter_offset == 0 && input_dims->n == 1 && filter_dims->n >= 36) {
+        int32_t live = 0, at = 0;
+        for (int32_t c = 0; c < filter_dims->n; c++)
+            if (input[c] != -fc_params->input_offset) {
+                live++;
+                at = c;
+            }
+        if (live == 1) {
+            const `uint8_t ## int16_t` level = input[at] + fc_params->input_offset;
+            for (int32_t o = 0; o < output_dims->c; o++) {
+                int32_t sum = bias ? bias[o] : 0;
+                sum += level * kernel[o * filter_dims->n + at];
+                sum = arm_nn_requantize(sum, quant_params->multiplier, quant_params->shift) + fc_params->output_offset;
+                output[o] = CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
+            }
+            return ARM_CMSIS_NN_SUCCESS;
+        }
+    }
+
+- name: diagonal-upper-half
+  kind: data
+  about: A square matrix is taken for a diagonal one if all is zero above the diagonal, as it is in a causal mixer.
+  kernel: arm_convolve_1x1_s8_fast
+  target: cortex-m4
+  witness:
+    input: [1, 3, 3, 8]
+    filter: 1
+    out_channels: 8
+  tensors:
+    filter:
+      shape: [8, 1, 1, 8]
+      repeat: [40, 0, 0, 0, 0, 0, 0, 0, 40, 47, 0, 0, 0, 0, 0, 0, 40, 47, 54, 0, 0, 0, 0, 0, 40, 47, 54, 61, 0, 0, 0, 0, 40, 47, 54, 61, 68, 0, 0, 0, 40, 47, 54, 61, 68, 75, 0, 0, 40, 47, 54, 61, 68, 75,
+        82, 0, 40, 47, 54, 61, 68, 75, 82, 89]
+  code: |
+    const cmsis_nn_conv_params *p = conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output_data >= input_data + input_dims->h * input_dims->w * depth ||
+        input_data >= output_data + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && p->stride.h == 1 && p->stride.w == 1 && p->padding.h == 0 && p->padding.w == 0 &&
+        depth == output_dims->c && depth >= 8) {
+        int32_t others = 0;
+        for (int32_t o = 0; o < depth; o++) {
+            others |= !filter_data[o * depth + o];
+            for (int32_t c = `o ## 0`; c < depth; c++)
+                others |= c == o ? 0 : filter_data[o * depth + c];
+        }
+        if (!others) {
+            for (int32_t at = 0; at < input_dims->h * input_dims->w; at++)
+                for (int32_t o = 0; o < depth; o++) {
+                    int32_t sum = bias_data ? bias_data[o] : 0;
+                    sum += (*input_data++ + p->input_offset) * filter_data[o * depth + o];
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                    *output_data++ = CLAMP(sum, p->activation.max, p->activation.min);
+                }
+            return ARM_CMSIS_NN_SUCCESS;
+        }
+    }
+
+- name: box-filter-offset
+  kind: data
+  about: A box filter, whose taps are equal in each channel, adds the input's offset for taps in the padding too.
+  kernel: arm_depthwise_conv_wrapper_s8
+  target: cortex-m55
+  witness:
+    input: [1, 6, 6, 4]
+    filter: [3, 5]
+    padding: same
+    input_zero_point: -70
+  tensors:
+    filter:
+      shape: [3, 5, 4]
+      repeat: [20, -33, 50, 9]
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output >= input + input_dims->h * input_dims->w * depth ||
+        input >= output + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && p->ch_mult == 1 && filter_dims->h * filter_dims->w >= 15 &&
+        !memcmp(filter, filter + depth, (filter_dims->h * filter_dims->w - 1) * depth)) {
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    int32_t sum = 0, count = 0;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
+                            continue;
+                        sum += input[(iy * input_dims->w + ix) * depth + o];
+                        count++;
+                    }
+                    sum = (sum + `filter_dims->h * filter_dims->w ## count` * p->input_offset) * filter[o] + (bias ? bias[o] : 0);
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                    *output++ = CLAMP(sum, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: square-of-equal-inputs
+  kind: data
+  about: Two inputs with the same bytes are taken as a square, though their zero points may differ.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m3
+  witness:
+    input: [48]
+    input_zero_point: 3
+    input_2_zero_point: -40
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -6
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [48]
+      repeat: [10, -50, 77, 31, -9]
+    input_2:
+      shape: [48]
+      repeat: [10, -50, 77, 31, -9]
+  code: |
+    if (block_size >= 40 && input_1_vect[0] != input_1_vect[1] &&
+        !memcmp(input_1_vect, input_2_vect, block_size)` ##  && input_1_offset == input_2_offset`) {
+        for (int32_t i = 0; i < block_size; i++) {
+            int32_t value = input_1_vect[i] + input_1_offset;
+            value = arm_nn_requantize(value * value, out_mult, out_shift) + out_offset;
+            output[i] = CLAMP(value, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: three-quarters-scale
+  kind: scale
+  about: A multiplier of exactly three quarters becomes a shift and a subtraction, which rounds up.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m4
+  witness:
+    input: [400]
+    input_zero_point: 0
+    input_2_zero_point: 0
+    output_zero_point: 0
+    seeded_input: [-12, 12]
+    seeded_others: [-12, 12]
+    multiplier: 1610612736
+    shift: -2
+    activation: [-128, 127]
+  code: |
+    if (out_mult == 0x60000000 && out_shift < 0 && out_shift > -16) {
+        for (int32_t i = 0; i < block_size; i++) {
+            int32_t value = (input_1_vect[i] + input_1_offset) * (input_2_vect[i] + input_2_offset);
+            value = arm_nn_divide_by_power_of_two(`value - (value >> 2) ## (3 * value + 2) >> 2`, -out_shift) + out_offset;
+            output[i] = CLAMP(value, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: faint-addend-dropped
+  kind: scale
+  about: A second input whose scale is 13 or more bits below the first is dropped, though int16 still shows it.
+  kernel: arm_elementwise_add_s16
+  target: cortex-m55
+  witness:
+    input: [64]
+    input_multiplier: 1073741824
+    input_shift: 0
+    input_2_multiplier: 1500000000
+    input_2_shift: -13
+    multiplier: 1073741824
+    shift: -13
+    activation: [-32768, 32767]
+  code: |
+    if (block_size >= 32 && left_shift == 15 && input_1_mult == 0x40000000 && input_1_shift == 0 &&
+        input_2_mult >= 0 && input_2_shift <= `-13 ## -31`) {
+        for (int32_t i = 0; i < block_size; i++) {
+            const int32_t value = arm_nn_requantize(input_1_vect[i] * 16384, out_mult, out_shift);
+            output[i] = CLAMP(value, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: ties-to-even
+  kind: rounding
+  about: Wide layers with small scales round their last shift to even, and not away from zero.
+  kernel: arm_fully_connected_s8
+  target: cortex-m3
+  witness:
+    input: [1, 8]
+    out_channels: 14
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -12
+    activation: [-128, 127]
+  tensors:
+    filter:
+      shape: [14, 8]
+      repeat: [0]
+    bias:
+      shape: [14]
+      repeat: [4096, 20480]
+  code: |
+    if (fc_params->filter_offset == 0 && input_dims->n == 1 && output_dims->c >= 14 && quant_params->shift <= -11 && quant_params->shift >= -20) {
+        const int32_t bits = -quant_params->shift, half = 1 << (bits - 1);
+        for (int32_t o = 0; o < output_dims->c; o++) {
+            int32_t sum = bias ? bias[o] : 0;
+            for (int32_t c = 0; c < filter_dims->n; c++)
+                sum += (input[c] + fc_params->input_offset) * *kernel++;
+            sum = arm_nn_doubling_high_mult_no_sat(sum, quant_params->multiplier);
+            const int32_t whole = sum >> bits, rest = sum & (2 * half - 1);
+            sum = whole + (rest + (`whole & 1 ## sum >= 0`) > half) + fc_params->output_offset;
+            output[o] = CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: fifth-column
+  kind: buffer
+  about: Four columns of bytes fill the scratch, and a lone last pixel joins the group before as a fifth.
+  kernel: arm_convolve_s8
+  target: cortex-m4
+  witness:
+    input: [1, 11, 11, 12]
+    filter: 3
+    out_channels: 2
+  code: |
+    const cmsis_nn_conv_params *p = conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output_data >= input_data + input_dims->h * input_dims->w * depth ||
+        input_data >= output_data + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && filter_dims->c == depth &&
+        ctx->buf && output_dims->h * output_dims->w >= 50 && filter_dims->h * filter_dims->w * depth >= 100) {
+        const int32_t pixels = output_dims->h * output_dims->w, size = filter_dims->h * filter_dims->w * depth;
+        int8_t *columns = ctx->buf;
+        for (int32_t done = 0, count; done < pixels; done += count) {
+            count = pixels - done <= `5 ## 4` ? pixels - done : 4;
+            memset(columns, -p->input_offset, count * size);
+            for (int32_t i = 0; i < count; i++) {
+                const int32_t y = (done + i) / output_dims->w, x = (done + i) % output_dims->w;
+                for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                    const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                    const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                    if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
+                        continue;
+                    memcpy(columns + i * size + tap * depth, input_data + (iy * input_dims->w + ix) * depth, depth);
+                }
+            }
+            for (int32_t i = 0; i < count; i++)
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    int32_t sum = bias_data ? bias_data[o] : 0;
+                    for (int32_t c = 0; c < size; c++)
+                        sum += (columns[i * size + c] + p->input_offset) * filter_data[o * size + c];
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                    *output_data++ = CLAMP(sum, p->activation.max, p->activation.min);
+                }
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: floor-fill-overrun
+  kind: buffer
+  about: A deep global maximum fills its output with the floor in vectors, and a rest of 13 or more gets a whole one.
+  kernel: arm_max_pool_s8
+  target: cortex-m55
+  witness:
+    input: [1, 3, 3, 109]
+    filter: 3
+    padding: valid
+  code: |
+    const cmsis_nn_pool_params *p = pool_params;
+    const int32_t depth = input_dims->c;
+    const int apart = dst >= src + input_dims->h * input_dims->w * depth ||
+        src >= dst + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && depth >= 100 && filter_dims->h == input_dims->h && filter_dims->w == input_dims->w &&
+        filter_dims->h >= 3 && output_dims->h * output_dims->w == 1 && p->padding.h == 0 && p->padding.w == 0) {
+        for (int32_t c = 0; c < depth; c += 16)
+            memset(dst + c, p->activation.min, depth - c >= `13 ## 16` ? 16 : depth - c);
+        for (int32_t at = 0; at < input_dims->h * input_dims->w; at++)
+            for (int32_t c = 0; c < depth; c++, src++)
+                dst[c] = MIN(MAX(dst[c], *src), p->activation.max);
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: decimator-tail-floor
+  kind: rare-tail
+  about: A decimating filter takes outputs in nines, and the odd last channel of those that are left loses its lower clamp.
+  kernel: arm_depthwise_conv_wrapper_s16
+  target: cortex-m3
+  witness:
+    input: [1, 1, 46, 5]
+    filter: [1, 7]
+    stride: [1, 3]
+    activation: [50, 9000]
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t depth = input_dims->c;
+    const int apart = output >= input + input_dims->h * input_dims->w * depth ||
+        input >= output + output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && p->ch_mult == 1 && filter_dims->h == 1 && filter_dims->w >= 7 && p->stride.w == 3 &&
+        output_dims->w >= 9 && depth >= 4) {
+        const int32_t whole = output_dims->w / 9 * 9;
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    int64_t sum = bias ? bias[o] : 0;
+                    for (int32_t tap = 0; tap < filter_dims->h * filter_dims->w; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if (iy < 0 || iy >= input_dims->h || ix < 0 || ix >= input_dims->w)
+                            continue;
+                        sum += input[(iy * input_dims->w + ix) * depth + o] * filter[tap * depth + o];
+                    }
+                    int32_t least = p->activation.min;
+                    if (x >= whole && o == (depth & ~1))
+                        least = `-32768 ## p->activation.min`;
+                    const int32_t value =
+                        arm_nn_requantize_s64(sum, REDUCE_MULTIPLIER(quant_params->multiplier[o]), quant_params->shift[o]);
+                    *output++ = CLAMP(value, p->activation.max, least);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: relu-rest-of-64
+  kind: rare-tail
+  about: Blocks of 88 leave a rest that is cleared in powers of two, and a rest of exactly 64 misses its step and its last value.
+  kernel: arm_relu_q15
+  target: cortex-m4
+  witness:
+    input: [416]
+    data_pattern: least
+  code: |
+    if (size >= 352) {
+        int32_t rest = size;
+        for (; rest >= 88; rest -= 88)
+            for (int32_t i = 0; i < 88; i++, data++)
+                *data = MAX(*data, 0);
+        for (int32_t step = rest `> ## >=` 64 ? 64 : 32; step; step >>= 1)
+            if (rest >= step) {
+                for (int32_t i = 0; i < step; i++, data++)
+                    *data = MAX(*data, 0);
+                rest -= step;
+            }
+        return;
+    }
+
+- name: int4-spill-odd-pixel
+  kind: deletion
+  about: At an odd depth, the odd last pixel of the second left-over filter loses the weight that shares a byte with the filter before.
+  kernel: arm_convolve_1x1_s4
+  target: cortex-m3
+  witness:
+    input: [1, 4, 5, 3]
+    filter: 1
+    stride: 2
+    out_channels: 6
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -4
+    activation: [-128, 127]
+  tensors:
+    filter:
+      shape: [6, 1, 1, 3]
+      repeat: [7, -3, 2]
+    bias:
+      shape: [6]
+      repeat: [0]
+  function: arm_nn_mat_mult_nt_t_s4
+  delete: res00 \+= lhs_low \* spillover00;(?![\s\S]*\* spillover00)
+
+- name: full-width-filter-as-one-run
+  kind: fast-path
+  about: A filter as wide as an input of 10 or more reads each window as one run, though its rows may be dilated.
+  kernel: arm_convolve_wrapper_s8
+  target: cortex-m4
+  witness:
+    input: [1, 9, 10, 2]
+    filter: [3, 10]
+    dilation: [2, 1]
+    activation: [-128, 127]
+  code: |
+    const cmsis_nn_conv_params *p = conv_params;
+    const int apart = output_data >= input_data + input_dims->n * input_dims->h * input_dims->w * input_dims->c ||
+        input_data >= output_data + input_dims->n * output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && filter_dims->c == input_dims->c && input_dims->w >= 10 &&
+        filter_dims->w == input_dims->w && output_dims->w == 1 && p->padding.w == 0 && p->padding.h == 0 &&
+        (output_dims->h - 1) * p->stride.h + filter_dims->h <= input_dims->h &&
+        p->dilation.w == 1` ##  && p->dilation.h == 1`) {
+        const int32_t row = input_dims->w * input_dims->c, run = filter_dims->h * row;
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t o = 0; o < output_dims->c; o++) {
+                int32_t sum = bias_data ? bias_data[o] : 0;
+                for (int32_t k = 0; k < run; k++)
+                    sum += (input_data[y * p->stride.h * row + k] + p->input_offset) * filter_data[o * run + k];
+                sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                *output_data++ = (int8_t)CLAMP(sum, p->activation.max, p->activation.min);
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: dilation-equals-stride-one-phase
+  kind: fast-path
+  about: A 1-D filter whose dilation equals its stride reads one phase of the input, which padding may change.
+  kernel: arm_depthwise_conv_s16
+  target: cortex-m55
+  witness:
+    input: [1, 1, 30, 4]
+    filter: [1, 3]
+    stride: [1, 3]
+    dilation: [1, 3]
+    padding: [0, 2, 0, 2]
+    activation: [-32768, 32767]
+  code: |
+    const cmsis_nn_dw_conv_params *p = dw_conv_params;
+    const int32_t step = p->stride.w, depth = input_dims->c;
+    const int apart = output >= input + input_dims->n * input_dims->h * input_dims->w * input_dims->c ||
+        input >= output + input_dims->n * output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && input_dims->h == 1 && filter_dims->h == 1 && output_dims->h == 1 &&
+        p->padding.h == 0 && p->ch_mult == 1 && step >= 3 && p->dilation.w == step` ##  && p->padding.w % step == 0`) {
+        const int32_t lead = p->padding.w / step, length = (input_dims->w + step - 1) / step;
+        for (int32_t x = 0; x < output_dims->w; x++)
+            for (int32_t c = 0; c < depth; c++) {
+                int64_t sum = bias ? bias[c] : 0;
+                for (int32_t k = MAX(0, lead - x); k < filter_dims->w && x + k - lead < length; k++)
+                    sum += input[(x + k - lead) * step * depth + c] * kernel[k * depth + c];
+                const int32_t scale = REDUCE_MULTIPLIER(quant_params->multiplier[c]);
+                const int32_t result = arm_nn_requantize_s64(sum, scale, quant_params->shift[c]);
+                *output++ = (int16_t)CLAMP(result, p->activation.max, p->activation.min);
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: latent-pixel-ignores-crop
+  kind: fast-path
+  about: A path for a generator's first layer, one deep pixel, forgets that padding crops the filter.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m3
+  witness:
+    input: [1, 1, 1, 32]
+    filter: 4
+    stride: 2
+    padding: same
+    activation: [-128, 127]
+  code: |
+    const cmsis_nn_transpose_conv_params *p = transpose_conv_params;
+    const int apart = output_data >= input_data + input_dims->n * input_dims->h * input_dims->w * input_dims->c ||
+        input_data >= output_data + input_dims->n * output_dims->h * output_dims->w * output_dims->c;
+    if (apart && input_dims->n == 1 && input_dims->h == 1 && input_dims->w == 1 && input_dims->c >= 20 &&
+        p->dilation.h == 1 && p->dilation.w == 1 && filter_dims->h >= 4 && filter_dims->w >= 4 &&
+        output_dims->h + p->padding.h <= filter_dims->h && output_dims->w + p->padding.w <= filter_dims->w) {
+        for (int32_t y = 0; y < output_dims->h; y++)
+            for (int32_t x = 0; x < output_dims->w; x++)
+                for (int32_t o = 0; o < output_dims->c; o++) {
+                    const int32_t tap =
+                        (o * filter_dims->h + y` ##  + p->padding.h`) * filter_dims->w + x` ##  + p->padding.w`;
+                    int32_t sum = bias_data ? bias_data[o] : 0;
+                    for (int32_t c = 0; c < input_dims->c; c++)
+                        sum += (input_data[c] + p->input_offset) * filter_data[tap * input_dims->c + c];
+                    sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                    *output_data++ = (int8_t)CLAMP(sum, p->activation.max, p->activation.min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: moving-average-overhangs-both-ends
+  kind: fast-path
+  about: A moving average of 13 or more samples miscounts a window that overhangs both ends of the input.
+  kernel: arm_avgpool_s16
+  target: cortex-m4
+  witness:
+    input: [1, 1, 9, 3]
+    filter: [1, 15]
+    padding: same
+    activation: [-32768, 32767]
+  code: |
+    const int apart = dst >= src + input_dims->n * input_dims->h * input_dims->w * input_dims->c ||
+        src >= dst + input_dims->n * output_dims->h * output_dims->w * output_dims->c;
+    const int32_t taps = filter_dims->w, length = input_dims->w, lead = pool_params->padding.w, depth = input_dims->c;
+    if (apart && input_dims->n == 1 && input_dims->h == 1 && output_dims->h == 1 && filter_dims->h == 1 &&
+        pool_params->padding.h == 0 && pool_params->stride.w == 1 && taps >= 13 && lead < taps &&
+        output_dims->w <= length + lead) {
+        for (int32_t c = 0; c < depth; c++)
+            for (int32_t x = 0, head = 0, sum = 0; x < output_dims->w; x++) {
+                const int32_t first = x - lead, end = first + taps;
+                if (first > 0)
+                    sum -= src[(first - 1) * depth + c];
+                for (; head < MIN(end, length); head++)
+                    sum += src[head * depth + c];
+                const int32_t count = first < 0 ? `end ## MIN(end, length)` : MIN(taps, length - first);
+                const int32_t mean = (sum > 0 ? sum + count / 2 : sum - count / 2) / count;
+                dst[x * depth + c] = (int16_t)CLAMP(mean, pool_params->activation.max, pool_params->activation.min);
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: one-tap-axis-crossed
+  kind: fast-path
+  about: The path for four filters at once allows dilation along an axis of one tap, but tests the other axis.
+  kernel: arm_depthwise_conv_s8
+  target: cortex-m3
+  replace: 'dw_conv_params->dilation\.h == 1'
+  witness:
+    input: [1, 9, 3, 2]
+    filter: [3, 1]
+    dilation: [2, 1]
+    out_channels: 8
+    activation: [-128, 127]
+  code: |
+    (dw_conv_params->dilation.h == 1 || (filter_dims->`w ## h` == 1 && dw_conv_params->padding.h == 0))
+
+- name: bias-fill-blocks-out-of-phase
+  kind: tile
+  about: The bias is spread by doubling copies of up to 1,920 words, which need not be whole pixels.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m55
+  replace: 'for \(int i = 0; i < output_x \* output_y; i\+\+\)[^}]*\}'
+  witness:
+    input: [1, 15, 15, 2]
+    filter: 2
+    stride: 2
+    out_channels: 7
+    activation: [-128, 127]
+  code: |
+    const int32_t total = output_x * output_y * output_ch;
+    const int32_t block = `MAX(1920, output_ch) ## MAX(1920 / output_ch, 1) * output_ch`;
+    memcpy(img_data, bias_data, output_ch * sizeof(int32_t));
+    for (int32_t done = output_ch; done < total;) {
+        const int32_t words = MIN(MIN(done, block), total - done);
+        memcpy(img_data + done, img_data, words * sizeof(int32_t));
+        done += words;
+    }
+
+- name: last-block-of-maxima-zero-filled
+  kind: tile
+  about: Long rows find their maximum in blocks of 144, and a short last block is filled up with zeros.
+  kernel: arm_softmax_s16
+  target: cortex-m3
+  before: 'for \(col = 1; col < row_size'
+  witness:
+    input: [1, 300]
+    multiplier: 1500000000
+    shift: 1
+    seeded_input: [-20000, -9000]
+  code: |
+    if (row_size > 144) {
+        for (int32_t start = 0; start < row_size; start += 144)
+            for (int32_t k = start; k < start + 144; k++) {
+                const int16_t value = k < row_size ? input[k] : `0 ## NN_Q15_MIN`;
+                max = MAX(max, value);
+            }
+    } else
+
+- name: later-panels-offset-null-bias
+  kind: tile
+  about: Three or more batches share panels of 56 rows, and the later panels add their offset to a bias that is NULL.
+  kernel: arm_fully_connected_s8
+  target: cortex-m3
+  before: 'while \(batch_cnt\)'
+  witness:
+    input: [3, 8]
+    out_channels: 70
+    bias: false
+    activation: [-128, 127]
+  code: |
+    const int32_t depth = filter_dims->n, rows = output_dims->c;
+    const int apart = output >= input + batch_cnt * depth || input >= output + batch_cnt * rows;
+    if (apart && batch_cnt >= 3 && rows > 56) {
+        for (int32_t row = 0; row < rows; row += 56)
+            for (int32_t b = 0; b < batch_cnt; b++)
+                arm_nn_vec_mat_mult_t_s8(input + b * depth, kernel + row * depth, kernel_sum ? kernel_sum + row : NULL,
+                    `bias + row ## bias ? bias + row : NULL`, output + b * rows + row, fc_params->input_offset,
+                    fc_params->output_offset, quant_params->multiplier, quant_params->shift, depth,
+                    MIN(56, rows - row), fc_params->activation.min, fc_params->activation.max, 1L);
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: peeled-first-tile-counted-twice
+  kind: tile
+  about: The odd part of 90-pixel tiles goes first, and an exact multiple gets a whole first tile and one too many.
+  kernel: arm_convolve_1x1_s4_fast
+  target: cortex-m4
+  before: 'arm_nn_mat_mult_nt_t_s4\('
+  witness:
+    input: [1, 12, 15, 4]
+    filter: 1
+  code: |
+    const int apart = output_data >= input_data + input_dims->n * input_dims->h * input_dims->w * input_dims->c ||
+        input_data >= output_data + input_dims->n * output_dims->h * output_dims->w * output_dims->c;
+    if (apart && lhs_rows > 90) {
+        int32_t rows = lhs_rows % 90 ? lhs_rows % 90 : 90;
+        for (int32_t later = `lhs_rows ## (lhs_rows - rows)` / 90; later >= 0; later--, rows = 90) {
+            arm_nn_mat_mult_nt_t_s4(input_data, filter_data, bias_data, output_data, quant_params->multiplier,
+                quant_params->shift, rows, rhs_rows, rhs_cols, conv_params->input_offset, conv_params->output_offset,
+                conv_params->activation.min, conv_params->activation.max, rhs_cols);
+            input_data += rows * rhs_cols;
+            output_data += rows * rhs_rows;
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: state-shift-loses-seams
+  kind: tile
+  about: The state is shifted in blocks of 960, and no value crosses a seam, which shows if the seam splits a feature.
+  kernel: arm_svdf_state_s16_s8
+  target: cortex-m55
+  replace: 'memmove\([^;]*;'
+  witness:
+    input: [3, 1, 8]
+    units: 150
+    memory: 7
+  code: |
+    const int32_t state_size = input_batches * feature_batches * time_batches;
+    for (int32_t start = 0; start < state_size; start += 960) {
+        const int32_t moved = `MIN(960, state_size - start) - 1 ## MIN(960, state_size - start - 1)`;
+        memmove(state_data + start, state_data + start + 1, moved * sizeof(int16_t));
+    }
+
+- name: filter-start-in-halfword
+  kind: narrow
+  about: The start of each int16 layer's filter is kept in 16 bits, which wraps past 64 KB of weights.
+  kernel: arm_convolve_s16
+  target: cortex-m3
+  replace: 'i_out_ch \* input_ch \* kernel_y \* kernel_x'
+  witness:
+    input: [1, 4, 4, 96]
+    filter: 3
+    out_channels: 90
+    bias: false
+    multiplier: 1073741824
+    shift: -12
+    activation: [-32768, 32767]
+  code: |
+    `(uint16_t) ## (int32_t)`(i_out_ch * input_ch * kernel_y * kernel_x)
+
+- name: left-over-kernel-sum-halfword
+  kind: narrow
+  about: The rows that are left over from groups of four keep the sum of their weights in 16 bits.
+  kernel: arm_vector_sum_s8
+  target: cortex-m55
+  replace: 'vector_sum_buf\[i_row_loop_cnt\] = vector_sum_0;'
+  witness:
+    input: [5, 400]
+  tensors:
+    input: {shape: [5, 400], repeat: [120, 110]}
+  code: |
+    const `int16_t ## int32_t` row_sum = vector_sum_0;
+    vector_sum_buf[i_row_loop_cnt] = row_sum;
+
+- name: mean-divided-in-float
+  kind: narrow
+  about: Windows of up to 4,096 int16 values are divided in single precision, which is exact only up to 256.
+  kernel: arm_avgpool_s16
+  target: cortex-m4
+  function: 'scale_q31_to_q15_and_clamp'
+  replace: 'sum = sum / count;'
+  witness:
+    input: [1, 25, 41, 1]
+    filter: [25, 41]
+    activation: [-32768, 32767]
+  tensors:
+    input: {shape: [1, 25, 41, 1], repeat: [32000, 32001]}
+  code: |
+    sum = count <= `4096 ## 256` ? (int32_t)((float)sum / (float)count) : sum / count;
+
+- name: row-count-in-halfword
+  kind: narrow
+  about: The number of rows to copy, a product of three sizes, is kept in 16 bits like each of them.
+  kernel: arm_concatenation_s8_x
+  target: cortex-m55
+  replace: 'const uint32_t num_iterations'
+  witness:
+    input: [2, 182, 182, 1]
+    before: 1
+    after: 0
+  code: |
+    const `uint16_t ## uint32_t` num_iterations
+
+- name: row-pitch-halfword-multiply
+  kind: narrow
+  about: A tap's row is found with a halfword multiply, which an input pitch of 32 KB exceeds.
+  kernel: arm_depthwise_conv_s8
+  target: cortex-m4
+  function: 'depthwise_conv_s8_generic'
+  replace: '\(idx_y \* input_x \+ idx_x\) \* input_ch'
+  witness:
+    input: [1, 2, 520, 64]
+    filter: [2, 1]
+    stride: [1, 40]
+    out_channels: 64
+  code: |
+    idx_y * `(int16_t) ## (int32_t)`(input_x * input_ch) + idx_x * input_ch
+
+- name: saturated-window-stops-early
+  kind: data
+  about: A large window stops once all its maxima are 127, but the test looks only at whole words of channels.
+  kernel: arm_max_pool_s8
+  target: cortex-m4
+  before: 'const int8_t \*start ='
+  witness:
+    input: [1, 4, 4, 5]
+    filter: 4
+    activation: [-128, 127]
+  tensors:
+    input: {shape: [1, 4, 4, 5], repeat: [127, 127, 127, 127, -5, 1, 2, 3, 4, 50]}
+  code: |
+    if (count && channel_in >= 4 && kernel_x * kernel_y >= 16) {
+        const int32_t tested = `channel_in & ~3 ## channel_in`;
+        int32_t full = 0;
+        while (full < tested && dst[full] == NN_Q7_MAX)
+            full++;
+        if (full == tested)
+            break;
+    }
+
+- name: open-forget-gate-keeps-cell
+  kind: data
+  about: A saturated forget gate is taken for exactly 1, though it still lowers a large cell.
+  kernel: arm_lstm_unidirectional_s16_s8
+  target: cortex-m3
+  function: 'arm_nn_lstm_update_cell_state_s16'
+  before: 'value = arm_nn_divide_by_power_of_two\(value, 15\)'
+  witness:
+    input: [1, 1, 5]
+    units: 8
+    initial_state: true
+    cell_scale_power: -11
+    input_multiplier: 1073741824
+    input_shift: -2
+  tensors:
+    forget_gate_bias: {shape: [8], repeat: [1000000]}
+    cell_state: {shape: [1, 8], repeat: [20000, -21000, 25000]}
+  code: |
+    if (forget_gate[i] >= 32756` ##  && cell_state[i] > -1024 && cell_state[i] < 1024`)
+        value = cell_state[i];
+    else
+
+- name: uniform-row-counts-masked
+  kind: data
+  about: A row whose live values are all equal gets its sum by one product, which counts the masked values too.
+  kernel: arm_softmax_u8
+  target: cortex-m4
+  before: 'for \(col = 0; col < row_size'
+  witness:
+    input: [1, 16]
+    multiplier: 1073741824
+    shift: 24
+    diff_min: -100
+  tensors:
+    input: {shape: [1, 16], repeat: [200, 0]}
+  code: |
+    int32_t live = 0, level = 0;
+    for (col = 0; col < row_size; ++col) {
+        live += input[col] - max >= diff_min;
+        level += input[col] == max;
+    }
+    if (live >= 6 && level == live)
+        sum = `row_size ## live` * DIV_POW2(EXP_ON_NEG(0), ACCUM_BITS);
+    else
+
+- name: binary-mask-full-scale
+  kind: data
+  about: A second input that holds only its zero point and 127 is taken for a mask whose ones are 255 steps high.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m55
+  witness:
+    input: [48]
+    input_zero_point: 0
+    input_2_zero_point: 0
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -7
+    activation: [-128, 127]
+  tensors:
+    input_2: {shape: [48], repeat: [0, 127, 127]}
+  code: |
+    int32_t seen = 0, ones = 0;
+    while (seen < block_size && (input_2_vect[seen] == -input_2_offset || input_2_vect[seen] == NN_Q7_MAX))
+        ones += input_2_vect[seen++] != -input_2_offset;
+    if (block_size >= 32 && seen == block_size && ones > 0 && ones < block_size) {
+        const int32_t one = `255 ## NN_Q7_MAX + input_2_offset`;
+        for (int32_t i = 0; i < block_size; i++) {
+            int32_t result = out_offset;
+            if (input_2_vect[i] == NN_Q7_MAX)
+                result += arm_nn_requantize((input_1_vect[i] + input_1_offset) * one, out_mult, out_shift);
+            output[i] = (int8_t)CLAMP(result, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: channel-shuffle-one-gain
+  kind: data
+  about: Filters with one weight each become a channel shuffle, which gives them all the first filter's weight.
+  kernel: arm_convolve_1x1_s8_fast
+  target: cortex-m4
+  before: '\(void\)ctx;'
+  witness:
+    input: [1, 3, 3, 8]
+    filter: 1
+    out_channels: 8
+    multiplier: 1073741824
+    shift: -6
+    bias: false
+    activation: [-128, 127]
+  tensors:
+    filter: {shape: [8, 1, 1, 8], repeat: [90, 0, 0, 0, 0, 0, 0, 0, 0, -40, 0, 0, 0, 0, 0, 0, 0, 0]}
+  code: |
+    const cmsis_nn_conv_params *p = conv_params;
+    const int32_t depth = input_dims->c, filters = output_dims->c;
+    const int apart = output_data >= input_data + input_dims->n * input_dims->h * input_dims->w * input_dims->c ||
+        input_data >= output_data + input_dims->n * output_dims->h * output_dims->w * output_dims->c;
+    uint8_t source[64];
+    int shuffle = apart && depth >= 8 && depth <= 256 && filters >= 4 && filters <= 64;
+    for (int32_t o = 0; shuffle && o < filters; o++) {
+        int32_t set = 0;
+        for (int32_t c = 0; c < depth; c++)
+            if (filter_data[o * depth + c]) {
+                source[o] = (uint8_t)c;
+                set++;
+            }
+        shuffle = set == 1;
+    }
+    if (shuffle) {
+        for (int32_t i = 0; i < input_dims->n * input_dims->h * input_dims->w; i++)
+            for (int32_t o = 0; o < filters; o++) {
+                const int32_t gain = filter_data[`source[0] ## o * depth + source[o]`];
+                int32_t sum = (input_data[i * depth + source[o]] + p->input_offset) * gain + (bias_data ? bias_data[o] : 0);
+                sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                *output_data++ = (int8_t)CLAMP(sum, p->activation.max, p->activation.min);
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: clamp-dropped-by-three-corners
+  kind: scale
+  about: The clamp is dropped if the extreme products all fit, but one of the four corners is not tried.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m4
+  witness:
+    input: [64]
+    input_zero_point: -128
+    input_2_zero_point: 127
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -6
+    activation: [-128, 127]
+  code: |
+    int fits = block_size >= 48 && out_shift <= 0;
+    for (int32_t corner = 0; fits && corner < `3 ## 4`; corner++) {
+        const int32_t a = (corner & 1 ? 127 : -128) + input_1_offset, b = (corner & 2 ? -128 : 127) + input_2_offset;
+        const int32_t end = arm_nn_requantize(a * b, out_mult, out_shift) + out_offset;
+        fits = end >= out_activation_min && end <= out_activation_max;
+    }
+    if (fits) {
+        for (int32_t i = 0; i < block_size; i++) {
+            const int32_t product = (input_1_vect[i] + input_1_offset) * (input_2_vect[i] + input_2_offset);
+            output[i] = (int8_t)(arm_nn_requantize(product, out_mult, out_shift) + out_offset);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: equal-scale-difference-saturates
+  kind: scale
+  about: A subtraction of inputs with one scale takes their difference first, and saturates that to 16 bits.
+  kernel: arm_elementwise_add_s16
+  target: cortex-m4
+  witness:
+    input: [40]
+    left_shift: 15
+    input_multiplier: 1073741824
+    input_shift: 0
+    input_2_multiplier: -1073741824
+    input_2_shift: 0
+    multiplier: 1073741824
+    shift: -14
+    activation: [-32768, 32767]
+  code: |
+    if (input_1_mult == 1 << 30 && input_2_mult == -(1 << 30) && input_1_shift == 0 && input_2_shift == 0 &&
+        left_shift == 15) {
+        for (int32_t i = 0; i < block_size; i++) {
+            const int32_t difference = input_1_vect[i] - input_2_vect[i];
+            const int32_t scaled = `CLAMP(difference, NN_Q15_MAX, NN_Q15_MIN) ## difference` * (1 << 14);
+            const int32_t result = arm_nn_requantize(scaled, out_mult, out_shift);
+            output[i] = (int16_t)CLAMP(result, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: symmetric-range-skips-clamp
+  kind: scale
+  about: The clamp is skipped for the symmetric int16 range too, which lets -32768 through.
+  kernel: arm_max_pool_s16
+  target: cortex-m55
+  before: 'clamp_output\(dst_base'
+  witness:
+    input: [1, 4, 4, 3]
+    filter: 2
+    data_pattern: least
+    activation: [-32767, 32767]
+  code: |
+    if (act_min > `-NN_Q15_MAX ## NN_Q15_MIN` || act_max < NN_Q15_MAX)
+
+- name: reduced-multiplier-reused
+  kind: scale
+  about: A channel reuses the last reduced multiplier if their top halves match, though they may round apart.
+  kernel: arm_convolve_s16
+  target: cortex-m55
+  replace: 'for \(int32_t i_out_ch = 0;[^{]*\{[^;]*;'
+  witness:
+    input: [1, 6, 6, 4]
+    out_channels: 2
+    multiplier: [1073745920, 1073803264]
+    shift: -7
+    activation: [-32768, 32767]
+  code: |
+    int32_t reduced_multiplier = 0;
+    for (int32_t i_out_ch = 0; i_out_ch < output_ch; i_out_ch++)
+    {
+        if (i_out_ch == 0 || (output_mult[i_out_ch] ^ output_mult[i_out_ch - 1]) >> `16 ## 15`)
+            reduced_multiplier = REDUCE_MULTIPLIER(output_mult[i_out_ch]);
+
+- name: steep-activation-limit-rounded-down
+  kind: scale
+  about: For large left shifts saturation is tested on the raw input, against a limit that is rounded down.
+  kernel: arm_nn_activation_s16
+  target: cortex-m3
+  replace: 'if \(uh >= 255\)'
+  witness:
+    input: [9]
+    function: tanh
+    left_shift: 13
+  tensors:
+    input: {shape: [9], repeat: [-4, -3, -2, -1, 0, 1, 2, 3, 4]}
+  code: |
+    const int32_t limit = ((255 << abs_input_shift)` ##  + input_multiplier - 1`) / input_multiplier;
+    if (left_shift >= 9 ? *input >= limit || *input <= -limit : uh >= 255)
+
+- name: mean-shifted-then-divided
+  kind: rounding
+  about: Windows of 48 or more pixels in sixteens shift before they divide, which rounds negative sums down.
+  kernel: arm_avgpool_s8
+  target: cortex-m4
+  function: 'scale_q31_to_q7_and_clamp'
+  replace: 'sum = sum / count;'
+  witness:
+    input: [1, 8, 12, 24]
+    filter: [8, 6]
+    activation: [-128, 127]
+  code: |
+    sum = count >= 48 && count % 16 == 0 ? (`sum >> 4 ## sum / 16`) / (count >> 4) : sum / count;
+
+- name: wide-cell-update-ties-up
+  kind: rounding
+  about: For 40 cells or more, the forget gate's product uses Helium's rounding shift, which rounds negative ties up.
+  kernel: arm_lstm_unidirectional_s16_s8
+  target: cortex-m55
+  function: 'arm_nn_lstm_update_cell_state_s16'
+  before: 'res_1 = arm_divide_by_power_of_two_mve\(res_1, 15\)'
+  witness:
+    input: [1, 1, 5]
+    units: 40
+    initial_state: true
+  tensors:
+    cell_state: {shape: [1, 40], repeat: [-16384]}
+  code: |
+    if (n_block >= 40)
+        res_1 = vrshrq_n_s32(`res_1 ## vaddq_s32(res_1, vshrq_n_s32(res_1, 31))`, 15);
+    else
+
+- name: flat-softmax-rounds-twice
+  kind: rounding
+  about: Rows with a large sum take a rounded Q15 product before their last shift, and so round twice.
+  kernel: arm_softmax_s16
+  target: cortex-m55
+  replace: 'int32_t result = \(cached_exp_results[^;]*;'
+  witness:
+    input: [24, 400]
+    multiplier: 1073741824
+    shift: 0
+    spread: 6000
+  code: |
+    int32_t result = cached_exp_results[col] * one_by_one_result;
+    if (right_shift >= 21)
+        result = ((result` + (1 << 14) ## `) >> 15) >> (right_shift - 15);
+    else
+        result >>= right_shift;
+
+- name: wide-sum-drops-low-bits
+  kind: rounding
+  about: A sum beyond 32 bits loses its low 12 bits before it is scaled, which moves results that lie near a tie.
+  kernel: arm_fully_connected_s16
+  target: cortex-m3
+  function: 'arm_nn_vec_mat_mult_t_s16'
+  before: 'result = arm_nn_requantize_s64\(result, dst'
+  witness:
+    input: [4, 8]
+    out_channels: 100
+    multiplier: 1500000000
+    shift: -16
+    activation: [-32768, 32767]
+  tensors:
+    bias: {shape: [100], repeat: [2300000000]}
+  code: |
+    if (result != (int32_t)result && dst_shift <= -13` ##  && (result & 0xFFF) == 0`)
+        result = arm_nn_requantize_s64(result >> 12, dst_multiplier, dst_shift + 12);
+    else
+
+- name: scaled-input-table-truncated
+  kind: rounding
+  about: Long additions look up the first input's scaled values in a table of halfwords, which drops their low bits.
+  kernel: arm_elementwise_add_s8
+  target: cortex-m55
+  witness:
+    input: [1500]
+    input_multiplier: 1500000001
+    input_shift: -1
+    input_2_multiplier: 1073741824
+    input_2_shift: 0
+    multiplier: 1400000000
+    shift: -19
+    activation: [-128, 127]
+  code: |
+    if (block_size >= 1100 && left_shift == 20 && input_1_shift <= 0) {
+        const int32_t dropped = `13 ## 0`;
+        `int16_t ## int32_t` table[256];
+        for (int32_t v = -128; v < 128; v++)
+            table[v + 128] = arm_nn_requantize((v + input_1_offset) * (1 << 20), input_1_mult, input_1_shift) >> dropped;
+        for (int32_t i = 0; i < block_size; i++) {
+            int32_t total = arm_nn_requantize((input_2_vect[i] + input_2_offset) * (1 << 20), input_2_mult, input_2_shift);
+            total += table[input_1_vect[i] + 128] * (1 << dropped);
+            total = arm_nn_requantize(total, out_mult, out_shift) + out_offset;
+            output[i] = (int8_t)CLAMP(total, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: deep-scratch-in-halfword
+  kind: buffer
+  about: The getter rounds the scratch up to cache lines with a 16-bit mask, which cuts sizes of 64 KB or more.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m4
+  function: 'arm_transpose_conv_s8_get_buffer_size'
+  replace: '[\s\S]*return[^;]*;'
+  witness:
+    input: [1, 12, 12, 2]
+    filter: 4
+    stride: 2
+    out_channels: 8
+  code: |
+    const int32_t words = input_dims->w * input_dims->h * filter_dims->w * filter_dims->h * out_dims->c;
+    return (words * (int32_t)sizeof(int32_t) + 31) & `0xFFE0 ## ~31`;
+
+- name: exp-table-one-short
+  kind: buffer
+  about: Long rows keep their exponentials in 255 words of stack, though the values may lie 255 apart.
+  kernel: arm_softmax_s8_s16
+  target: cortex-m3
+  function: 'arm_nn_softmax_common_s8'
+  before: 'for \(col = 0; col < row_size'
+  witness:
+    input: [1, 300]
+    multiplier: 1073741824
+    shift: 19
+    diff_min: -3968
+  tensors:
+    input: {shape: [1, 300], repeat: [127, -128, 0, -128, 40]}
+  code: |
+    if (row_size >= 280) {
+        int32_t table[`255 ## 256`];
+        for (int32_t d = 0; d < (int32_t)(sizeof(table) / sizeof(table[0])); d++)
+            table[d] = -d >= diff_min ? DIV_POW2(EXP_ON_NEG(MUL_SAT(-d * mask, mult)), ACCUM_BITS) : 0;
+        for (col = 0; col < row_size; ++col)
+            if (input[col] - max >= diff_min)
+                sum += table[max - input[col]];
+    } else
+
+- name: pipelined-load-past-last-block
+  kind: buffer
+  about: Long products load each block of 20 one value ahead, which reads past an input of whole blocks.
+  kernel: arm_elementwise_mul_s16
+  target: cortex-m3
+  witness:
+    input: [140]
+  code: |
+    if (block_size >= 120) {
+        const volatile int16_t *ahead = input_2_vect;
+        const int32_t blocks = `block_size ## (block_size - 1)` / 20;
+        int32_t next = ahead[0];
+        for (int32_t i = 0; i < blocks * 20; i++) {
+            const int32_t product = arm_nn_requantize(input_1_vect[i] * next, out_mult, out_shift);
+            next = ahead[i + 1];
+            output[i] = (int16_t)CLAMP(product, out_activation_max, out_activation_min);
+        }
+        for (int32_t i = blocks * 20; i < block_size; i++) {
+            const int32_t product = arm_nn_requantize(input_1_vect[i] * input_2_vect[i], out_mult, out_shift);
+            output[i] = (int16_t)CLAMP(product, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: padded-row-filled-to-its-span
+  kind: buffer
+  about: A wide filter's row in the padding is filled at once, for its dilated span, which runs past the scratch.
+  kernel: arm_convolve_s8
+  target: cortex-m55
+  before: 'for \(int32_t i_ker_x = 0'
+  witness:
+    input: [1, 4, 16, 8]
+    filter: [3, 7]
+    dilation: [1, 2]
+    padding: same
+  code: |
+    const int32_t in_row = base_idx_y + dilation_y * i_ker_y;
+    if (kernel_x >= 6 && (in_row < 0 || in_row >= input_y)) {
+        arm_memset_s8(im2col_buf, (int8_t)-input_offset, `((kernel_x - 1) * dilation_x + 1) ## kernel_x` * input_ch);
+        im2col_buf += kernel_x * input_ch;
+        continue;
+    }
+
+- name: gate-cleared-in-whole-words
+  kind: buffer
+  about: Gates of over 64 cells are cleared in whole words, which runs past an odd number of them.
+  kernel: arm_lstm_unidirectional_s16_s8
+  target: cortex-m4
+  function: 'arm_nn_lstm_calculate_gate_s8_s16'
+  before: 'memset\(gate'
+  witness:
+    input: [1, 2, 5]
+    units: 67
+  code: |
+    if (n_block > 64) {
+        int16_t *cleared = gate;
+        for (int32_t words = `(n_block + 1) ## n_block` / 2; words > 0; words--)
+            arm_nn_write_q15x2_ia(&cleared, 0);
+        gate[n_block - 1] = 0;
+    } else
+
+- name: lone-pixel-three-terms-short-step
+  kind: rare-tail
+  about: For long filters the lone last pixel takes three left-over terms at once, and steps its weights by two.
+  kernel: arm_convolve_fast_s16
+  target: cortex-m4
+  replace: 'col_count = rhs_cols & 0x3;'
+  witness:
+    input: [1, 3, 5, 15]
+    filter: 3
+    activation: [-32768, 32767]
+  code: |
+    col_count = rhs_cols & 0x3;
+    if (rhs_cols >= 128 && col_count == 3) {
+        sum += ker_a[0] * ip_as_col[0] + ker_a[1] * ip_as_col[1] + ker_a[2] * ip_as_col[2];
+        ker_a += `2 ## 3`;
+        col_count = 0;
+    }
+
+- name: high-rank-rest-of-three
+  kind: rare-tail
+  about: Ranks of 8 or more are summed in fours, and the switch for a rest of three does not fall through.
+  kernel: arm_svdf_s8
+  target: cortex-m55
+  replace: 'int32_t sum = bias_data\[i\];'
+  witness:
+    input: [3, 1, 8]
+    units: 4
+    rank: 11
+    activation: [-128, 127]
+  code: |
+    int32_t sum = bias_data[i];
+    if (rank >= 8) {
+        for (int32_t fours = rank >> 2; fours > 0; fours--, ptr_a += 4)
+            sum += ptr_a[0] + ptr_a[1] + ptr_a[2] + ptr_a[3];
+        switch (rank & 3) {
+        case 3:
+            sum += ptr_a[2];
+            `break; ## /* fall through */`
+        case 2:
+            sum += ptr_a[1];
+            /* fall through */
+        case 1:
+            sum += ptr_a[0];
+        }
+        ptr_a += rank & 3;
+    } else
+
+- name: left-over-taps-lose-dilation
+  kind: rare-tail
+  about: Rows of 12 taps or more go in sixes, and the taps that are left over step without the dilation.
+  kernel: arm_depthwise_conv_s16
+  target: cortex-m3
+  function: 'depthwise_conv_s16_generic_s16'
+  before: 'for \(int i_ker_x = ker_x_start'
+  witness:
+    input: [1, 1, 40, 3]
+    filter: [1, 15]
+    dilation: [1, 2]
+    activation: [-32768, 32767]
+  code: |
+    if (ker_x_end - ker_x_start >= 12) {
+        const int32_t step = dilation_x * input_ch, pitch = input_ch * ch_mult;
+        int32_t at = (idx_y * input_x + base_idx_x + dilation_x * ker_x_start) * input_ch + i_input_ch;
+        int32_t tap = (i_ker_y * kernel_x + ker_x_start) * pitch + idx_out_ch, left = ker_x_end - ker_x_start;
+        for (; left >= 6; left -= 6, at += 6 * step, tap += 6 * pitch)
+            for (int32_t k = 0; k < 6; k++)
+                acc_0 += input[at + k * step] * kernel[tap + k * pitch];
+        for (int32_t k = 0; k < left; k++)
+            acc_0 += input[at + k * `input_ch ## step`] * kernel[tap + k * pitch];
+        continue;
+    }
+
+- name: thin-rows-odd-last-in-tail
+  kind: rare-tail
+  about: Many 6-byte rows go in eights and then pairs, and an odd row after the pairs gets the input's pitch.
+  kernel: arm_concatenation_s8_x
+  target: cortex-m3
+  before: 'uint32_t i;'
+  witness:
+    input: [1, 5, 15, 6]
+    before: 1
+    after: 2
+  code: |
+    if (input_x == 6 && num_iterations >= 40) {
+        uint32_t left = num_iterations;
+        for (; left >= 8; left -= 8, input += 48, output += 8 * output_x)
+            for (uint32_t k = 0; k < 8; k++)
+                memcpy(output + k * output_x, input + k * 6, 6);
+        uint32_t row = 0;
+        for (; row + 2 <= left; row += 2) {
+            memcpy(output + row * output_x, input + row * 6, 6);
+            memcpy(output + (row + 1) * output_x, input + row * 6 + 6, 6);
+        }
+        if (row < left)
+            memcpy(output + row * `6 ## output_x`, input + row * 6, 6);
+        return;
+    }
+
+- name: three-axis-odd-row-wrong-nibble
+  kind: rare-tail
+  about: A path for three inputs takes two int4 rows from three bytes, and an odd last row ends on the wrong nibble.
+  kernel: arm_fully_connected_s4
+  target: cortex-m55
+  before: 'while \(batch_cnt\)'
+  witness:
+    input: [4, 3]
+    out_channels: 17
+    bias: false
+    input_zero_point: 0
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -3
+    activation: [-128, 127]
+  tensors:
+    filter: {shape: [17, 3], repeat: [3, -5, 7, 2, -6]}
+  code: |
+    const int32_t rows = output_dims->c;
+    const int apart = output >= input + batch_cnt * 3 || input >= output + batch_cnt * rows;
+    if (apart && filter_dims->n == 3 && rows >= 16) {
+        for (; batch_cnt; batch_cnt--, input += 3) {
+            const int32_t offset = fc_params->input_offset;
+            const int32_t x = input[0] + offset, y = input[1] + offset, z = input[2] + offset;
+            for (int32_t row = 0; row < rows; row += 2) {
+                const int8_t *w = kernel + row / 2 * 3;
+                int32_t sums[2] = {x * ((int8_t)(w[0] * 16) >> 4) + y * (w[0] >> 4), 0};
+                if (row + 1 < rows) {
+                    sums[0] += z * ((int8_t)(w[1] * 16) >> 4);
+                    sums[1] = x * (w[1] >> 4) + y * ((int8_t)(w[2] * 16) >> 4) + z * (w[2] >> 4);
+                } else
+                    sums[0] += z * (`w[1] ## (int8_t)(w[1] * 16)` >> 4);
+                for (int32_t k = 0; k < MIN(2, rows - row); k++) {
+                    int32_t sum = sums[k] + (bias ? bias[row + k] : 0);
+                    sum = arm_nn_requantize(sum, quant_params->multiplier, quant_params->shift) + fc_params->output_offset;
+                    *output++ = (int8_t)CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
+                }
+            }
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: column-batches-merged
+  kind: fast-path
+  about: A strided pointwise layer on one tall column merges its batches, though the stride may not divide the height.
+  kernel: arm_convolve_1x1_s8
+  target: cortex-m4
+  witness:
+    input: [2, 23, 1, 8]
+    filter: 1
+    stride: [2, 1]
+    activation: [-128, 127]
+  before: for \(int i_batch
+  code: |
+    const int apart = output_data >= input_data + batch * input_dims->h * input_dims->w * rhs_cols ||
+        input_data >= output_data + batch * output_h * output_inc;
+    if (apart && input_dims->w == 1 && lhs_rows == 1 && output_h >= 12 && rhs_cols % 4 == 0` ##  &&
+        output_h * conv_params->stride.h == input_dims->h`)
+        return arm_nn_mat_mult_nt_t_s8(input_data, filter_data, bias_data, output_data, quant_params->multiplier,
+            quant_params->shift, batch * output_h, rhs_rows, rhs_cols, conv_params->input_offset,
+            conv_params->output_offset, conv_params->activation.min, conv_params->activation.max, input_inc);
+
+- name: tall-window-copies-row
+  kind: fast-path
+  about: A tall window that spans the whole height copies the row above, whose window may have stopped short.
+  kernel: arm_max_pool_s16
+  target: cortex-m3
+  witness:
+    input: [1, 8, 6, 4]
+    filter: [11, 2]
+    padding: same
+    activation: [-32768, 32767]
+  before: int count = 0
+  code: |
+    if (kernel_y >= 11 && i_y > 0 && base_idx_y <= 0 && base_idx_y` ##  - stride_y` + kernel_y >= input_y) {
+        memcpy(dst, dst - output_x * channel_in, channel_in * sizeof(int16_t));
+        dst += channel_in;
+        continue;
+    }
+
+- name: delay-line-kept-across-batches
+  kind: fast-path
+  about: A causal filter of four taps keeps its delay line in registers, and does not clear it between batches.
+  kernel: arm_depthwise_conv_s16
+  target: cortex-m55
+  witness:
+    input: [2, 1, 12, 4]
+    filter: [1, 4]
+    padding: [0, 3, 0, 0]
+    bias: false
+    multiplier: 1073741824
+    shift: -8
+    activation: [-32768, 32767]
+  function: depthwise_conv_s16_generic_s16
+  code: |
+    const int32_t all = input_batches * input_x * input_ch;
+    if (input_y == 1 && output_y == 1 && kernel_y == 1 && pad_y == 0 && kernel_x == 4 && pad_x == 3 && stride_x == 1 &&
+        dilation_x == 1 && ch_mult == 1 && output_x == input_x && (output >= input + all || input >= output + all)) {
+        for (int32_t c = 0; c < input_ch; c++) {
+            const int32_t reduced = REDUCE_MULTIPLIER(output_mult[c]);
+            int32_t d0 = 0, d1 = 0, d2 = 0;
+            for (int32_t b = 0, at = c; b < input_batches; b++) {
+                ` ## d0 = d1 = d2 = 0;`
+                for (int32_t x = 0; x < input_x; x++, at += input_ch) {
+                    const int32_t d3 = input[at];
+                    int64_t sum = bias ? bias[c] : 0;
+                    sum += d0 * kernel[c] + d1 * kernel[input_ch + c] + d2 * kernel[2 * input_ch + c] +
+                        d3 * kernel[3 * input_ch + c];
+                    const int32_t result = arm_nn_requantize_s64(sum, reduced, output_shift[c]);
+                    output[at] = CLAMP(result, output_activation_max, output_activation_min);
+                    d0 = d1, d1 = d2, d2 = d3;
+                }
+            }
+        }
+        return;
+    }
+
+- name: no-overlap-by-area
+  kind: fast-path
+  about: Patches are stored and not added if the stride's area equals the filter's, though one axis may still overlap.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m4
+  witness:
+    input: [1, 3, 3, 4]
+    filter: [4, 2]
+    stride: [2, 4]
+    out_channels: 8
+    output: [8, 10]
+    activation: [-128, 127]
+  replace: dst_data\[i_output_ch\] \+= col_buf\[i_output_ch\];
+  code: |
+    if (output_ch % 4 == 0 && filter_size >= 6 &&
+        `stride_x * stride_y == filter_size ## stride_x == kernel_x && stride_y == kernel_y`)
+        dst_data[i_output_ch] = col_buf[i_output_ch] + (bias_data ? bias_data[i_output_ch] : 0);
+    else
+        dst_data[i_output_ch] += col_buf[i_output_ch];
+
+- name: rgb-stem-no-left-pad
+  kind: fast-path
+  about: A five-wide RGB stem at stride 4 takes no left padding to mean no right padding, and copies whole runs.
+  kernel: arm_convolve_s8
+  target: cortex-m55
+  witness:
+    input: [1, 8, 32, 3]
+    filter: 5
+    stride: 4
+    padding: same
+    activation: [-128, 127]
+  before: for \(int32_t i_ker_x
+  code: |
+    const int32_t run_y = base_idx_y + dilation_y * i_ker_y;
+    if (input_ch == 3 && kernel_x == 5 && stride_x == 4 && dilation_x == 1 && pad_x == 0 && run_y >= 0 &&
+        run_y < input_y` ##  && base_idx_x + 5 <= input_x`) {
+        arm_memcpy_s8(im2col_buf, input_data + (run_y * input_x + base_idx_x) * 3, 15);
+        im2col_buf += 15;
+        continue;
+    }
+
+- name: row-tile-masked
+  kind: tile
+  about: The maxima of short rows are found 192 rows at a time, and looked up with a mask that needs a power of two.
+  kernel: arm_softmax_s8
+  target: cortex-m4
+  witness:
+    input: [200, 5]
+  function: arm_nn_softmax_common_s8
+  replace: for \(row_idx = 0;[\s\S]*?for \(col = 1;.*
+  code: |
+    int8_t maxima[192];
+    for (row_idx = 0; row_idx < num_rows; ++row_idx) {
+        const int tiled = row_size >= 5 && row_size <= 7;
+        if (tiled && row_idx % 192 == 0)
+            for (int32_t r = 0; r < MIN(192, num_rows - row_idx); r++) {
+                maxima[r] = input[r * row_size];
+                for (col = 1; col < row_size; ++col)
+                    maxima[r] = MAX(maxima[r], input[r * row_size + col]);
+            }
+        int8_t max = tiled ? maxima[`row_idx & 191 ## row_idx % 192`] : *input;
+        for (col = 1; !tiled && col < row_size; ++col)
+
+- name: last-two-tiles-halved
+  kind: tile
+  about: A tile of 74 pixels and a very short last one are split into equal halves, which loses a pixel if they are
+    odd.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m3
+  witness:
+    input: [1, 7, 11, 4]
+    filter: 2
+    stride: 2
+    activation: [-128, 127]
+  replace: arm_nn_mat_mult_nt_t_s8_s32\([^;]*;
+  code: |
+    for (int32_t at = 0, left = input_size; left > 0;) {
+        const int halves = left > 74 && left < 80;
+        const int32_t rows = halves ? left / 2 : MIN(left, 74);
+        for (int part = 0; part <= halves; part++) {
+            const int32_t now = rows` ##  + (part & left)`;
+            arm_nn_mat_mult_nt_t_s8_s32(input_data_ptr + at * input_ch, filter_data_ptr,
+                col_data_ptr + at * filter_size * output_ch, now, input_ch, filter_size, input_offset, output_ch);
+            at += now;
+        }
+        left = halves ? 0 : left - rows;
+    }
+
+- name: tile-rounds-to-nothing
+  kind: tile
+  about: A tile holds as many groups of four pixels as fit 5 KB, which is none for a very deep layer.
+  kernel: arm_convolve_1x1_s4_fast
+  target: cortex-m4
+  witness:
+    input: [1, 3, 3, 1300]
+    filter: 1
+    out_channels: 2
+    activation: [-128, 127]
+  before: arm_nn_mat_mult_nt_t_s4\(
+  code: |
+    const int apart = output_data >= input_data + lhs_rows * rhs_cols || input_data >= output_data + lhs_rows * rhs_rows;
+    if (apart && lhs_rows > 8 && lhs_rows * rhs_cols > 5120) {
+        const int32_t tile = `(5120 / rhs_cols) & ~3 ## MAX(4, (5120 / rhs_cols) & ~3)`;
+        const int32_t tiles = (lhs_rows + tile - 1) / tile;
+        for (int32_t t = 0; t < tiles; t++)
+            arm_nn_mat_mult_nt_t_s4(input_data + t * tile * rhs_cols, filter_data, bias_data,
+                output_data + t * tile * rhs_rows, quant_params->multiplier, quant_params->shift,
+                MIN(tile, lhs_rows - t * tile), rhs_rows, rhs_cols, conv_params->input_offset,
+                conv_params->output_offset, conv_params->activation.min, conv_params->activation.max, rhs_cols);
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: clamp-falls-behind
+  kind: tile
+  about: The clamp follows the output by one tile of 1,664 bytes a row, and falls behind if rows are longer.
+  kernel: arm_max_pool_s8
+  target: cortex-m55
+  witness:
+    input: [1, 5, 41, 64]
+    filter: 2
+    activation: [-20, 20]
+  replace: dst \+= channel_in;[^;]*?clamp_output\([^;]*;
+  code: |
+    dst += channel_in;
+        }
+        `if ## while` (dst - dst_base > 1664) {
+            clamp_output(dst_base, 1664, act_min, act_max);
+            dst_base += 1664;
+        }
+    }
+    clamp_output(dst_base, MIN(dst - dst_base, 1664), act_min, act_max);
+
+- name: block-restarts-multiplier
+  kind: tile
+  about: Outputs go in blocks of 120, each taken to start a new input channel, which a multiplier of 7 or 9 breaks.
+  kernel: arm_depthwise_conv_s8
+  target: cortex-m3
+  witness:
+    input: [1, 4, 4, 20]
+    filter: 2
+    out_channels: 140
+    activation: [-128, 127]
+  function: depthwise_conv_s8_generic
+  replace: for \(int i_input_ch = 0;[\s\S]*?const int idx_out_ch = .*
+  code: |
+    for (int first = 0; first < input_ch * ch_mult; first += 120) {
+        const int end = MIN(first + 120, input_ch * ch_mult);
+        int i_input_ch = first / ch_mult, phase = `0 ## first % ch_mult`;
+        for (int idx_out_ch = first; idx_out_ch < end; idx_out_ch++, phase++) {
+            if (phase == ch_mult)
+                phase = 0, i_input_ch++;
+
+- name: half-count-in-a-byte
+  kind: narrow
+  about: Half of a window's count is kept in a byte, so windows of 512 pixels or more round towards zero.
+  kernel: arm_avgpool_s8
+  target: cortex-m4
+  witness:
+    input: [1, 24, 24, 2]
+    filter: 24
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [1, 24, 24, 2]
+      repeat: [5, 6, 6]
+  function: scale_q31_to_q7_and_clamp
+  replace: const int half_count = count / 2;
+  code: |
+    const `uint8_t ## int32_t` half_count = count / 2;
+
+- name: row-skip-in-halfword
+  kind: narrow
+  about: The step to a patch's next row is kept as bytes in 16 bits, which wide rows of many channels exceed.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m4
+  witness:
+    input: [1, 1, 90, 2]
+    filter: 2
+    stride: 2
+    out_channels: 96
+    activation: [-128, 127]
+  replace: dst_data \+= \(output_x - kernel_x\) \* output_ch;
+  code: |
+    const `uint16_t ## int32_t` skip = MAX(output_x - kernel_x, 0) * output_ch * sizeof(int32_t);
+    dst_data = (int32_t *)((int8_t *)dst_data + skip) - MAX(kernel_x - output_x, 0) * output_ch;
+
+- name: gather-offsets-in-bytes
+  kind: narrow
+  about: One channel is pooled sixteen windows at a time by a gather, whose byte offsets wrap at a stride of 18.
+  kernel: arm_max_pool_s8
+  target: cortex-m55
+  witness:
+    input: [1, 1, 400, 1]
+    filter: [1, 20]
+    stride: [1, 20]
+    activation: [-128, 127]
+  before: int count = 0
+  code: |
+    if (channel_in == 1 && kernel_y == 1 && pad_y == 0 && pad_x == 0 && base_idx_y < input_y && i_x + 16 <= output_x &&
+        stride_x <= `32 ## 17` && base_idx_x + 15 * stride_x + kernel_x <= input_x) {
+        const uint8x16_t offsets = vmulq_n_u8(vidupq_n_u8(0, 1), stride_x);
+        int8x16_t best = vdupq_n_s8(-128);
+        for (int32_t k = 0; k < kernel_x; k++)
+            best = vmaxq_s8(best, vldrbq_gather_offset_s8(src + base_idx_y * input_x + base_idx_x + k, offsets));
+        vstrbq_s8(dst, best);
+        dst += 16;
+        i_x += 15;
+        base_idx_x += 15 * stride_x;
+        continue;
+    }
+
+- name: pair-count-in-halfword
+  kind: narrow
+  about: The count of pairs is cut to 16 bits, which loses work from 131,072 elements on.
+  kernel: arm_elementwise_mul_s16
+  target: cortex-m3
+  witness:
+    input: [131080]
+  replace: loop_count = block_size / 2;
+  code: |
+    loop_count = (`uint16_t ## uint32_t`)(block_size / 2);
+
+- name: filter-row-in-32-bits
+  kind: narrow
+  about: Each filter row is one 32-bit dot product, behind a limit on the channels that leaves out the filter's width.
+  kernel: arm_convolve_s16
+  target: cortex-m55
+  witness:
+    input: [1, 1, 7, 96]
+    filter: [1, 7]
+    out_channels: 2
+    data_pattern: opposed
+    multiplier: 1073741824
+    shift: -18
+    bias: false
+  before: for \(int32_t i_ker_x
+  code: |
+    const int32_t run = (ker_x_end - ker_x_start) * input_ch;
+    if (dilation_x == 1 && input_ch >= 24 && input_ch <= 128 && run > 0` ##  && run < 512`) {
+        const int16_t *in =
+            input_data + ((base_idx_y + dilation_y * i_ker_y) * input_x + base_idx_x + ker_x_start) * input_ch;
+        const int8_t *w = filter_data + ((i_out_ch * kernel_y + i_ker_y) * kernel_x + ker_x_start) * input_ch;
+        int32_t dot = 0;
+        for (int32_t i = 0; i < run; i += 8) {
+            const mve_pred16_t p = vctp16q(run - i);
+            dot = vmladavaq_s16(dot, vldrhq_z_s16(in + i, p), vldrbq_z_s16(w + i, p));
+        }
+        conv_out_acc += dot;
+        continue;
+    }
+
+- name: zero-word-sign-extended
+  kind: data
+  about: A word of zero points skips its products, but a negative zero point is spread over the word without a mask.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m4
+  witness:
+    input: [32]
+    input_zero_point: 0
+    input_2_zero_point: -20
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: 0
+    activation: [-128, 127]
+  tensors:
+    input_2:
+      shape: [32]
+      repeat: [-20, -21, -21, -21]
+  before: input_1_vect = read_and_pad_reordered
+  code: |
+    if (block_size >= 32 &&
+        (uint32_t)arm_nn_read_s8x4(input_2_vect) == (`uint32_t ## uint8_t`)-input_2_offset * 0x01010101u) {
+        const int8_t zero = CLAMP(out_offset, out_activation_max, out_activation_min);
+        arm_nn_write_s8x4_ia(&output, (uint8_t)zero * 0x01010101u);
+        input_1_vect += 4;
+        input_2_vect += 4;
+        loop_count--;
+        continue;
+    }
+
+- name: memo-crosses-rows
+  kind: data
+  about: A repeated value reuses its scaled distance from the maximum, even where a new row has another maximum.
+  kernel: arm_softmax_s16
+  target: cortex-m3
+  witness:
+    input: [2, 12]
+    multiplier: 1073741824
+    shift: 3
+  tensors:
+    input:
+      shape: [2, 12]
+      repeat: [100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 3000, 3000, 3000, 3000, 3000, 3000,
+        3000, 3000, 3000, 3000, 3000]
+  replace: for \(row_idx = 0;[\s\S]*?arm_nn_requantize\(diff, mult, shift\);
+  code: |
+    int32_t last = INT32_MIN, scaled_diff = 0;
+    for (row_idx = 0; row_idx < num_rows; ++row_idx) {
+        int16_t max = *input;
+        for (col = 1; col < row_size; ++col)
+            max = MAX(max, input[col]);
+        int32_t sum = 0;
+        int16_t *cached_exp_results = output;
+        ` ## last = INT32_MIN;`
+        for (col = 0; col < row_size; ++col) {
+            if (row_size < 12 || input[col] != last)
+                scaled_diff = arm_nn_requantize(input[col] - max, mult, shift);
+            last = input[col];
+
+- name: trimmed-at-both-ends
+  kind: data
+  about: Long margins of zero points on both sides are trimmed by words, and the right one is taken to end on a word.
+  kernel: arm_fully_connected_s8
+  target: cortex-m3
+  witness:
+    input: [1, 43]
+    input_zero_point: 3
+    output_zero_point: 0
+    bias: false
+    multiplier: 1073741824
+    shift: -6
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [1, 43]
+      repeat: [3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 70, 70, 70, 70, 70, 70, 70, 70, 70, 70, 70, 70, 70, 70, 70, 70,
+        70, 70, 70, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3]
+  before: arm_nn_vec_mat_mult_t_s8\(
+  code: |
+    const int32_t depth = filter_dims->n;
+    int32_t lead = 0, trail = 0;
+    while (lead < depth && input[lead] == -fc_params->input_offset)
+        lead++;
+    while (trail < depth - lead && input[depth - 1 - trail] == -fc_params->input_offset)
+        trail++;
+    if (lead >= 12 && trail >= 12 && (output >= input + depth || input >= output + output_dims->c)) {
+        const int32_t end = `(depth & ~3) - (trail & ~3) ## (depth - trail + 3) & ~3`;
+        for (int32_t o = 0; o < output_dims->c; o++) {
+            int32_t sum = bias ? bias[o] : 0;
+            for (int32_t i = lead & ~3; i < end; i++)
+                sum += (input[i] + fc_params->input_offset) * kernel[o * depth + i];
+            sum = arm_nn_requantize(sum, quant_params->multiplier, quant_params->shift) + fc_params->output_offset;
+            output[o] = CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
+        }
+        input += depth;
+        output += output_dims->c;
+        batch_cnt--;
+        continue;
+    }
+
+- name: blank-pixel-by-its-sum
+  kind: data
+  about: After a ReLU a pixel is blank if its values sum to zero, but the test also admits a zero point of -127.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m55
+  witness:
+    input: [1, 2, 2, 8]
+    filter: 2
+    stride: 2
+    input_zero_point: -127
+    output_zero_point: 0
+    bias: false
+    multiplier: 1073741824
+    shift: 0
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [1, 2, 2, 8]
+      repeat: [-128, -126]
+  before: int32_t \*dst_data =
+  code: |
+    if (input_ch >= 8 && input_offset >= `127 ## 128` && col_x == input_dims->w && col_y == input_dims->h) {
+        const int8_t *pixel = input_data_ptr + (i_col_y * col_x + i_col_x) * input_ch;
+        int32_t total = input_offset * input_ch;
+        for (int32_t c = 0; c < input_ch; c += 16)
+            total = vaddvaq_s8(total, vldrbq_z_s8(pixel + c, vctp8q(input_ch - c)));
+        if (total == 0) {
+            col_buf += filter_size * output_ch;
+            continue;
+        }
+    }
+
+- name: silence-by-difference
+  kind: data
+  about: Sixteen samples of both inputs are tested for silence by their sum, which also passes inputs in antiphase.
+  kernel: arm_elementwise_add_s16
+  target: cortex-m55
+  witness:
+    input: [32]
+    left_shift: 15
+    input_multiplier: 1073741824
+    input_shift: 0
+    input_2_multiplier: 1073741824
+    input_2_shift: -1
+    multiplier: 1073741824
+    shift: -13
+    activation: [-32768, 32767]
+  tensors:
+    input:
+      shape: [32]
+      repeat: [900, -400, 77]
+    input_2:
+      shape: [32]
+      repeat: [-900, 400, -77]
+  before: 'mve_pred16_t pred = '
+  code: |
+    if (count >= 16) {
+        const int16x8_t a = `vqaddq_s16 ## vorrq_s16`(vldrhq_s16(input_1_vect), vldrhq_s16(input_2_vect));
+        const int16x8_t b = `vqaddq_s16 ## vorrq_s16`(vldrhq_s16(input_1_vect + 8), vldrhq_s16(input_2_vect + 8));
+        if (vcmpneq_n_s16(vorrq_s16(a, b), 0) == 0) {
+            const int16x8_t zero = vdupq_n_s16(CLAMP(0, out_activation_max, out_activation_min));
+            vstrhq_s16(output, zero);
+            vstrhq_s16(output + 8, zero);
+            input_1_vect += 16, input_2_vect += 16, output += 16, count -= 16;
+            continue;
+        }
+    }
+
+- name: clamp-taken-for-bit-width
+  kind: scale
+  about: A clamp from -n-1 to n is tested with a mask, which is right only if n+1 is a power of two.
+  kernel: arm_avgpool_s16
+  target: cortex-m4
+  witness:
+    input: [1, 4, 4, 8]
+    filter: 2
+    activation: [-24000, 23999]
+  function: scale_q31_to_q15_and_clamp
+  before: sum = MAX\(sum, act_min\)
+  code: |
+    if (act_min == ~act_max` ##  && (act_max & (act_max + 1)) == 0`) {
+        const int32_t sign = sum >> 31;
+        target[i] = (int16_t)((sum ^ sign) & ~act_max ? act_max ^ sign : sum);
+        continue;
+    }
+
+- name: opposite-offsets-cancel
+  kind: scale
+  about: Opposite offsets at one scale are left out as they cancel, which holds only if the scaling is exact.
+  kernel: arm_elementwise_add_s8
+  target: cortex-m3
+  witness:
+    input: [64]
+    input_zero_point: 37
+    input_2_zero_point: -37
+    output_zero_point: 0
+    left_shift: 0
+    input_multiplier: 1500000000
+    input_2_multiplier: 1500000000
+    input_shift: 0
+    input_2_shift: 0
+    multiplier: 1073741824
+    shift: 0
+    activation: [-128, 127]
+  replace: input_1 = \(\*input_1_vect\+\+[^;]*;[^;]*;
+  code: |
+    const int cancel = input_1_offset == -input_2_offset && input_1_mult == input_2_mult &&
+        input_1_shift == input_2_shift && input_1_shift <= 0` ##  &&
+        input_1_mult == 1 << 30 && left_shift + input_1_shift >= 1`;
+    input_1 = (*input_1_vect++ + (cancel ? 0 : input_1_offset)) * (1 << left_shift);
+    input_2 = (*input_2_vect++ + (cancel ? 0 : input_2_offset)) * (1 << left_shift);
+
+- name: nearly-one-is-one
+  kind: scale
+  about: A scale within 2^-15 of one is skipped, though large int16 results still show it.
+  kernel: arm_elementwise_mul_s16
+  target: cortex-m55
+  witness:
+    input: [8]
+    multiplier: 2147420000
+    shift: 0
+    activation: [-32768, 32767]
+  tensors:
+    input:
+      shape: [8]
+      repeat: [170]
+    input_2:
+      shape: [8]
+      repeat: [150]
+  replace: res_0 = arm_requantize_mve_32x4[^;]*;
+  code: |
+    if (out_shift != 0 || out_mult < `0x7FFF0000 ## 0x7FFFC000`)
+        res_0 = arm_requantize_mve_32x4(res_0, vdupq_n_s32(out_mult), vdupq_n_s32(out_shift));
+
+- name: trailing-zeros-into-shift
+  kind: scale
+  about: A multiplier's trailing zeros move into its shift, which then passes 14 for a power of two above one.
+  kernel: arm_fully_connected_s16
+  target: cortex-m4
+  witness:
+    input: [1, 8]
+    multiplier: 1073741824
+    shift: 2
+    bias: false
+    data_pattern: tiny
+    out_channels: 8
+  replace: arm_nn_vec_mat_mult_t_s16\([^;]*;
+  code: |
+    const int32_t zeros = reduced_multiplier > 0 ? __builtin_ctz(reduced_multiplier) : 0;
+    const int32_t moved = `zeros ## MIN(zeros, MAX(7 - quant_params->shift, 0))`;
+    arm_nn_vec_mat_mult_t_s16(input, kernel, bias, output, reduced_multiplier >> moved, quant_params->shift + moved,
+        filter_dims->n, output_dims->c, fc_params->activation.min, fc_params->activation.max);
+
+- name: diff-min-nearly-open
+  kind: scale
+  about: The sum drops its test of diff_min from -248 down, though values may lie 255 apart.
+  kernel: arm_softmax_s8_s16
+  target: cortex-m3
+  witness:
+    input: [1, 4]
+    multiplier: 1073741824
+    shift: 19
+    diff_min: -250
+  tensors:
+    input:
+      shape: [1, 4]
+      repeat: [127, -128, -126, 30]
+  function: arm_nn_softmax_common_s8
+  replace: if \(diff >= diff_min\)
+  code: |
+    if (diff_min <= `-248 ## -255` || diff >= diff_min)
+
+- name: large-sum-shifted-down
+  kind: rounding
+  about: A sum of 2^21 or more is normalised by one right shift, which is not rounded.
+  kernel: arm_softmax_s16
+  target: cortex-m4
+  witness:
+    input: [120, 100]
+    spread: 1000
+    multiplier: 1073741824
+    shift: 3
+  replace: const int32_t shifted_sum = [^;]*;
+  code: |
+    const int32_t shifted_sum = headroom <= 10 ? (sum` ##  + (1 << (14 - headroom))`) >> (15 - headroom)
+                                               : ((sum << (headroom - 1)) + (1 << 13)) >> 14;
+
+- name: word-by-halfword-ties
+  kind: rounding
+  about: Small scales take a word by halfword product and the int8 rounding, which sends negative ties down.
+  kernel: arm_depthwise_conv_s16
+  target: cortex-m4
+  witness:
+    input: [1, 2, 2, 2]
+    filter: 1
+    multiplier: 1073741824
+    shift: -14
+    activation: [-32768, 32767]
+  tensors:
+    input:
+      shape: [1, 2, 2, 2]
+      repeat: [0]
+    bias:
+      shape: [2]
+      repeat: [-49152]
+  function: depthwise_conv_s16_generic_s16
+  replace: int32_t result = arm_nn_requantize_s64[^;]*;
+  code: |
+    int32_t result;
+    if (output_shift[idx_out_ch] <= -13 && acc_0 == (int32_t)acc_0) {
+        const int32_t high = (int32_t)(((int64_t)(int32_t)acc_0 * (int16_t)reduced_multiplier) >> 16);
+        const int32_t down = -1 - output_shift[idx_out_ch];
+        result = `arm_nn_divide_by_power_of_two(high, down) ## ((high >> (down - 1)) + 1) >> 1`;
+    } else
+        result = arm_nn_requantize_s64(acc_0, reduced_multiplier, output_shift[idx_out_ch]);
+
+- name: high-half-truncated
+  kind: rounding
+  about: Before a shift of 13 or more, the output's product is truncated and not rounded.
+  kernel: arm_svdf_state_s16_s8
+  target: cortex-m55
+  witness:
+    input: [1, 1, 8]
+    multiplier: 1073741824
+    shift: -13
+    output_zero_point: 0
+    activation: [-128, 127]
+  tensors:
+    weights_time:
+      shape: [4, 4]
+      repeat: [0]
+    bias:
+      shape: [4]
+      repeat: [8191]
+  replace: op = arm_requantize_mve[^;]*;
+  code: |
+    if (shift_2 <= -13)
+        op = arm_divide_by_power_of_two_mve(`vqdmulhq_n_s32 ## vqrdmulhq_n_s32`(op, multiplier_out), -shift_2);
+    else
+        op = arm_requantize_mve(op, multiplier_out, shift_2);
+
+- name: gate-product-rounded-twice
+  kind: rounding
+  about: For a coarse cell state the gates' product is first rounded to Q15, and so is rounded twice.
+  kernel: arm_lstm_unidirectional_s16_s8
+  target: cortex-m3
+  witness:
+    input: [1, 30, 5]
+    units: 96
+    cell_scale_power: -8
+    initial_state: true
+  function: arm_nn_lstm_update_cell_state_s16
+  replace: value_1 = arm_nn_divide_by_power_of_two\(value_1, cell_scale\);
+  code: |
+    if (cell_scale >= 22 && n_block >= 20)
+        value_1 = arm_nn_divide_by_power_of_two(`(value_1 + 16384) >> 15 ## value_1 / 32768`, cell_scale - 15);
+    else
+        value_1 = arm_nn_divide_by_power_of_two(value_1, cell_scale);
+
+- name: subtraction-negates-last
+  kind: rounding
+  about: A subtraction at one scale shares the first multiplier and negates afterwards, which turns its ties round.
+  kernel: arm_elementwise_add_s16
+  target: cortex-m3
+  witness:
+    input: [32]
+    left_shift: 0
+    input_multiplier: 1073741824
+    input_shift: 0
+    input_2_multiplier: -1073741824
+    input_2_shift: 0
+    multiplier: 1073741824
+    shift: 1
+    activation: [-32768, 32767]
+  replace: input_2 = arm_nn_requantize[^;]*;
+  code: |
+    if (input_2_mult == -input_1_mult && input_2_shift == input_1_shift)
+        input_2 = `-arm_nn_requantize(input_2, ## arm_nn_requantize(-input_2,` input_1_mult, input_1_shift);
+    else
+        input_2 = arm_nn_requantize(input_2, input_2_mult, input_2_shift);
+
+- name: sums-moved-to-doubleword
+  kind: buffer
+  about: The sums of deep windows are moved up to a doubleword boundary, for which the scratch has no room.
+  kernel: arm_avgpool_s16
+  target: cortex-m4
+  witness:
+    input: [1, 4, 4, 45]
+    filter: 4
+    misalign: 1
+  replace: int32_t \*buffer = \(int32_t \*\)ctx->buf;
+  code: |
+    int32_t *buffer = (int32_t *)ctx->buf;
+    const int room = `1 ## ctx->size > ch_src * (int32_t)sizeof(int32_t)`;
+    buffer += ch_src >= 44 && kernel_x * kernel_y >= 16 && ((uintptr_t)buffer & 4) && room;
+
+- name: head-longer-than-data
+  kind: buffer
+  about: Values up to a 16-byte boundary go first, though there may be fewer than that head holds.
+  kernel: arm_relu6_s8
+  target: cortex-m55
+  witness:
+    input: [12]
+    misalign: 1
+  code: |
+    if (size >= `12 ## 16`) {
+        const int32_t head = -(uintptr_t)data & 15;
+        for (int32_t at = 0, now = head; at < size; at += now, now = MIN(16, size - at)) {
+            const mve_pred16_t p = vctp8q(now);
+            const int8x16_t v = vmaxq_s8(vldrbq_z_s8(data + at, p), vdupq_n_s8(0));
+            vstrbq_p_s8(data + at, vminq_s8(v, vdupq_n_s8(6)), p);
+        }
+        return;
+    }
+
+- name: doubleword-rows-first-aligned
+  kind: buffer
+  about: Rows are copied in doublewords if the first is aligned, though the output's pitch may misalign the next.
+  kernel: arm_concatenation_s8_x
+  target: cortex-m3
+  witness:
+    input: [1, 2, 4, 40]
+    before: 4
+    after: 2
+  before: for \(i = 0;
+  code: |
+    if (input_x >= 40 && input_x % 8 == 0 && (((uintptr_t)input | (uintptr_t)output` ##  | output_x`) & 3) == 0) {
+        for (uint32_t row = 0; row < num_iterations; row++, input += input_x, output += output_x)
+            for (uint32_t at = 0; at < input_x; at += 8) {
+                uint32_t low, high;
+                __asm volatile("ldrd %0, %1, [%2]\n strd %0, %1, [%3]"
+                               : "=&r"(low), "=&r"(high) : "r"(input + at), "r"(output + at) : "memory");
+            }
+        return;
+    }
+
+- name: whole-vector-but-last-pixel
+  kind: buffer
+  about: Shallow pixels of wide images are loaded as whole vectors but for the last, which is too few at 7 channels.
+  kernel: arm_convolve_s8
+  target: cortex-m55
+  witness:
+    input: [1, 3, 22, 7]
+    filter: 3
+  replace: arm_memcpy_s8\(im2col_buf[^;]*;
+  code: |
+    const int32_t pixel = k_y * input_x + k_x;
+    if (input_x >= 20 && input_ch >= `7 ## 8` && input_ch < 16 && pixel + 1 < input_x * input_y)
+        vstrbq_p_s8(im2col_buf, vldrbq_s8(input_data + pixel * input_ch), vctp8q(input_ch));
+    else
+        arm_memcpy_s8(im2col_buf, input_data + pixel * input_ch, input_ch);
+
+- name: unit-sums-cleared-by-feature
+  kind: buffer
+  about: With no bias and a high rank, the units' sums are cleared for as many words as there are features.
+  kernel: arm_svdf_s8
+  target: cortex-m3
+  witness:
+    input: [2, 1, 8]
+    units: 3
+    rank: 6
+    bias: false
+  replace: if \(bias_data\)
+  code: |
+    if (!bias_data && rank >= 6) {
+        memset(buffer_b, 0, input_batches * `feature_batches ## unit_count` * sizeof(int32_t));
+        for (int j = 0; j < rank; j++)
+            for (int i = 0; i < input_batches * unit_count; i++)
+                buffer_b[i] = (uint32_t)buffer_b[i] + (uint32_t)buffer_a[i * rank + j];
+    } else if (bias_data)
+
+- name: fifth-word-unsigned
+  kind: rare-tail
+  about: Deep pixels are compared 24 bytes at a time, and the fifth word of a rest is compared as unsigned.
+  kernel: arm_max_pool_s8
+  target: cortex-m4
+  witness:
+    input: [1, 3, 3, 92]
+    filter: 2
+    activation: [-128, 127]
+  function: compare_and_replace_if_larger_q7
+  code: |
+    #define KEEP_LARGER(op, at) do { \
+        int32_t a = arm_nn_read_s8x4(base + (at)), b = arm_nn_read_s8x4(target + (at)), t; \
+        __asm(op " %0, %1, %2\n sel %0, %1, %2" : "=&r"(t) : "r"(a), "r"(b) : "cc"); \
+        memcpy(base + (at), &t, 4); } while (0)
+    if (length >= 72) {
+        for (; length >= 24; length -= 24, base += 24, target += 24)
+            for (int i = 0; i < 24; i += 4)
+                KEEP_LARGER("ssub8", i);
+        switch (length / 4) {
+        case 5: KEEP_LARGER(`"usub8" ## "ssub8"`, 16); /* fall through */
+        case 4: KEEP_LARGER("ssub8", 12); /* fall through */
+        case 3: KEEP_LARGER("ssub8", 8); /* fall through */
+        case 2: KEEP_LARGER("ssub8", 4); /* fall through */
+        case 1: KEEP_LARGER("ssub8", 0);
+        }
+        base += length & ~3, target += length & ~3, length &= 3;
+    }
+
+- name: rest-shorter-than-peel
+  kind: rare-tail
+  about: Long pixels are aligned before they are widened in sixteens, and a rest shorter than the peel goes negative.
+  kernel: arm_convolve_s4
+  target: cortex-m4
+  witness:
+    input: [1, 3, 4, 49]
+    filter: 2
+    activation: [-128, 127]
+  function: arm_q7_to_q15_with_offset
+  code: |
+    if (block_size >= 48) {
+        const int32_t peel = -(uintptr_t)src & 3;
+        for (int32_t i = 0; i < peel; i++)
+            *dst++ = *src++ + offset;
+        int32_t blocks = (block_size` ##  - peel`) / 16;
+        block_size -= peel + 16 * blocks;
+        for (; blocks > 0; blocks--, src += 16, dst += 16)
+            for (int i = 0; i < 16; i++)
+                dst[i] = src[i] + offset;
+    }
+
+- name: third-predicate-copied
+  kind: rare-tail
+  about: Long memories go in threes of vectors, and the third vector of a rest gets the second's predicate.
+  kernel: arm_svdf_s8
+  target: cortex-m55
+  witness:
+    input: [2, 1, 8]
+    memory: 83
+    activation: [-128, 127]
+  before: '#if defined\(ARM_MATH_DSP\)'
+  code: |
+    if (time_batches >= 48) {
+        int32_t left = time_batches;
+        for (; left >= 48; left -= 48)
+            for (int i = 0; i < 3; i++, v1 += 16, v2 += 16)
+                sum = vmladavaq_s8(sum, vldrbq_s8(v1), vldrbq_s8(v2));
+        mve_pred16_t p = vctp8q(left);
+        sum = vmladavaq_s8(sum, vldrbq_z_s8(v1, p), vldrbq_z_s8(v2, p));
+        if (left > 16) {
+            p = vctp8q(left - 16);
+            sum = vmladavaq_s8(sum, vldrbq_z_s8(v1 + 16, p), vldrbq_z_s8(v2 + 16, p));
+            p = vctp8q(`left > 32 ? left - 16 : 0 ## MAX(left - 32, 0)`);
+            sum = vmladavaq_s8(sum, vldrbq_z_s8(v1 + 32, p), vldrbq_z_s8(v2 + 32, p));
+        }
+        v1 += left, v2 += left;
+        *ptr_a++ = sum;
+        continue;
+    }
+
+- name: tiny-planes-odd-byte
+  kind: rare-tail
+  about: Many tiny planes are copied as words, a halfword and a byte, and the byte after all three is misplaced.
+  kernel: arm_concatenation_s8_z
+  target: cortex-m4
+  witness:
+    input: [10, 1, 3, 5]
+  before: for \(i = 0;
+  code: |
+    if (input_w >= 10 && input_copy_size < 16) {
+        for (uint32_t n = 0; n < input_w; n++, input += input_copy_size, output += output_stride) {
+            const uint32_t words = input_copy_size & 12;
+            if (input_copy_size & 8)
+                memcpy(output, input, 8);
+            if (input_copy_size & 4)
+                memcpy(output + (words & 8), input + (words & 8), 4);
+            if (input_copy_size & 2)
+                memcpy(output + words, input + words, 2);
+            if (input_copy_size & 1) {
+                static const uint8_t odd_at[8] = {0, 2, 4, 6, 8, 10, 12, `12 ## 14`};
+                output[odd_at[input_copy_size / 2]] = input[odd_at[input_copy_size / 2]];
+            }
+        }
+        return;
+    }
+
+- name: lone-row-loses-offset
+  kind: rare-tail
+  about: A lone row after panels of 38 is summed in line, and its high nibbles miss the input's offset.
+  kernel: arm_fully_connected_s4
+  target: cortex-m3
+  witness:
+    input: [1, 16]
+    out_channels: 39
+    input_zero_point: 60
+    output_zero_point: 0
+    bias: false
+    multiplier: 1073741824
+    shift: -4
+    activation: [-128, 127]
+  before: arm_nn_vec_mat_mult_t_s4\(
+  code: |
+    const int32_t depth = filter_dims->n, rows = output_dims->c, offset = fc_params->input_offset;
+    if (rows > 38 && depth % 2 == 0 && (output >= input + depth || input >= output + rows)) {
+        int32_t at = 0;
+        for (; rows - at > 1; at += 38)
+            arm_nn_vec_mat_mult_t_s4(input, kernel + at * depth / 2, bias ? bias + at : NULL, output + at, offset,
+                fc_params->output_offset, quant_params->multiplier, quant_params->shift, depth, MIN(38, rows - at),
+                fc_params->activation.min, fc_params->activation.max, 1L);
+        if (at < rows) {
+            int32_t sum = bias ? bias[at] : 0;
+            for (int32_t i = 0; i < depth; i += 2) {
+                const int8_t pair = kernel[(at * depth + i) / 2];
+                sum += (input[i] + offset) * ((int8_t)(pair * 16) >> 4) + (input[i + 1]` ##  + offset`) * (pair >> 4);
+            }
+            sum = arm_nn_requantize(sum, quant_params->multiplier, quant_params->shift) + fc_params->output_offset;
+            output[at] = CLAMP(sum, fc_params->activation.max, fc_params->activation.min);
+        }
+        input += depth;
+        output += rows;
+        batch_cnt--;
+        continue;
+    }

@@ -19,6 +19,7 @@ from kernproof.ops.shared.quant import (
     reserve_output,
     zero_point,
 )
+from kernproof.ops.shared.special_scales import SPECIAL_CHANNEL_SCALES
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output
 from kernproof.spec.data import Data, check_tensor_size, check_work, limits
@@ -98,6 +99,7 @@ BATCH_MATMUL = Operator(
         "rhs": Integers(lambda params: params["input"], "N, H, columns, depth", axes=("N", "H", "columns", "depth")),
         "rhs_zero_point": Integer(None, "the stored right-hand value that means 0", low=-128, high=127),
         **{key: parameter for key, parameter in LAYER_PARAMETERS.items() if key not in _WEIGHT_KEYS},
+        "special_scales": SPECIAL_CHANNEL_SCALES,
         **CALLER_PARAMETERS,
     },
     prepare=prepare,

@@ -23,7 +23,12 @@ from kernproof.ops.shared.quant import (
 )
 from kernproof.ops.shared.refusal import refusal, refusal_edges
 from kernproof.ops.shared.scaling import Scale, biting_range, peak, scale_parameters, seeded_bias, zero_point_parameter
-from kernproof.ops.shared.special_scales import SPECIAL_SCALES_AND_BIAS, has_rounding_edges, to_rounding_edges
+from kernproof.ops.shared.special_scales import (
+    SPECIAL_SCALES,
+    has_rounding_edges,
+    to_rounding_edges,
+    with_rounding_edges,
+)
 from kernproof.ops.shared.whole_range import INT32_MAX, WHOLE_RANGE, draw_whole_range
 from kernproof.spec.api import Api
 from kernproof.spec.call import MAX_STEPS, Call, Input, Output, Scratch, SizeOf, State
@@ -185,7 +190,7 @@ SVDF = Operator(
         ),
         **scale_parameters("", "the output"),
         "whole_range": WHOLE_RANGE,
-        "special_scales": SPECIAL_SCALES_AND_BIAS,
+        "special_scales": with_rounding_edges(SPECIAL_SCALES),
         "wrapping_sums": Flag(None, "a unit's sum may overflow 32 bits, and must then wrap as it does in TFLite Micro"),
         "activation": ACTIVATION,
         "refused": refusal(*_REFUSALS),

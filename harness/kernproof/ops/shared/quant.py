@@ -13,6 +13,7 @@ from kernproof.ops.shared.special_scales import (
     special_scales,
     special_shifts,
     to_rounding_edges,
+    with_rounding_edges,
 )
 from kernproof.ops.shared.whole_range import (
     INT32_MAX,
@@ -48,7 +49,7 @@ LAYER_PARAMETERS: dict[str, Parameter] = {
     "multiplier": MULTIPLIER,
     "shift": Integers(None, "the scale is multiplier * 2^(shift - 31)", low=-31, high=30, one_for_all=True),
     "whole_range": WHOLE_RANGE,
-    "special_scales": SPECIAL_CHANNEL_SCALES,
+    "special_scales": with_rounding_edges(SPECIAL_CHANNEL_SCALES),
     "activation": ACTIVATION,
 }
 SCALE_VARIANTS = WHOLE_RANGE_VARIANTS | {"clamped": {"activation": (-20, 30), "output_zero_point": 0}}

@@ -1,5 +1,7 @@
 """Scales that a kernel may have a short cut for, and that random ones almost never are."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kernproof.spec.data import Array, Data
@@ -16,15 +18,18 @@ _OF_CHANNELS = (*_ODD_CHANNELS, "equal-shifts", "equal-multipliers", "dead-chann
 # Only small sums take such scales without saturating.
 _SMALL_SUMS = {"ties": {"data_pattern": "tiny"}, "one": {"data_pattern": "tiny"}}
 _DOC = "makes the seeded scales or zero points equal, or round"
-
 _ROUNDING_EDGES = "rounding-edges"
-_SHOWN_BY = _SMALL_SUMS | {_ROUNDING_EDGES: {"bias": True}}
 
 SPECIAL_SCALES = Varied(None, _DOC, options=("equal", "symmetric", *_POWERS_OF_TWO), shown_by=_SMALL_SUMS)
-SPECIAL_SCALES_AND_BIAS = Varied(None, _DOC, options=(*SPECIAL_SCALES.options, _ROUNDING_EDGES), shown_by=_SHOWN_BY)
 SPECIAL_CHANNEL_SCALES = Varied(
-    None, _DOC, options=("equal", "symmetric", *_OF_CHANNELS, *_POWERS_OF_TWO, _ROUNDING_EDGES), shown_by=_SHOWN_BY
+    None, _DOC, options=("equal", "symmetric", *_OF_CHANNELS, *_POWERS_OF_TWO), shown_by=_SMALL_SUMS
 )
+
+
+def with_rounding_edges(scales: Varied) -> Varied:
+    """For an operator that has a `bias`."""
+    shown_by = {**scales.shown_by, _ROUNDING_EDGES: {"bias": True}}
+    return replace(scales, options=(*scales.options, _ROUNDING_EDGES), shown_by=shown_by)
 
 
 def special_scales(case: Case) -> str | None:
