@@ -38,6 +38,8 @@ _MOST_SUITE_WORK = 30_000
 _MOST_CALLBACKS = 12_000_000
 # How many cases one outcome of a comparison is solved from, and how many guesses of each kind are tried each time.
 _ATTEMPTS, _GUESSES = 6, 10
+# A case that is called at each alignment counts as so many runs.
+_RUNS_OF_TRIALS = 10
 _RUNS_PER_LATER_ATTEMPT = 250
 # With nothing left to solve, the search ends once so many rounds have found no new block or outcome.
 _IDLE_ROUNDS = 3
@@ -199,7 +201,8 @@ class Search:
 
     def _take(self, trial: _Trial, reached: Reached | None) -> None:
         if change := trial.change:
-            self._spent[change.queue] += 1 + (reached.work if reached else trial.guess // 4) // WORK_OF_A_RUN
+            runs = _RUNS_OF_TRIALS if is_thorough(trial.case) else 1
+            self._spent[change.queue] += runs + (reached.work if reached else trial.guess // 4) // WORK_OF_A_RUN
         elif trial.most_work and not reached:
             self._large.append(trial.case)
         if not reached:
