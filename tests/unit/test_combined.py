@@ -85,6 +85,7 @@ def test_structures_keep_to_their_bounds(structure, shape):
         ("equal-columns", lambda matrix: matrix == matrix[:, :1]),
         ("mirrored-rows", lambda matrix: matrix == matrix[::-1]),
         ("mirrored-columns", lambda matrix: matrix == matrix[:, ::-1]),
+        ("shifted-rows", lambda matrix: np.ptp(np.diff(matrix, axis=0) % 30_001, axis=1) == 0),
         ("flat-ends", lambda matrix: (matrix == matrix[:, :1]) == [1, 1, 1, 0, 0, 0, 1, 1, 1]),
     ],
 )

@@ -143,7 +143,7 @@ class Data:
         if kind and values.size:
             values = structured(kind, noise, values, low, high, zero)
         if (structure := self._structures[name != "input"]) in STRUCTURES and values.size:
-            values = shaped(structure, noise, values, min(max(zero, low), high))
+            values = shaped(structure, noise, values, low, high, min(max(zero, low), high))
         return values
 
     def _stream(self, name: str) -> str:

@@ -27,17 +27,22 @@ _COPIED: dict[str, Callable[[Array, Array, Array], Array]] = {
         np.minimum(column, column[::-1]) < column.size / 3, matrix[:, :1], matrix
     ),
 }
-STRUCTURES = (*_KEPT, *_COPIED)
+_SHIFTED_ROWS = "shifted-rows"
+STRUCTURES = (*_KEPT, *_COPIED, _SHIFTED_ROWS)
 # For another tensor than `input`: the values that `input` would have, if it had that shape and range.
 LIKE_INPUT = "like-input"
 
 
-def shaped(structure: str, noise: Noise, values: Array, zero: float) -> Array:
+def shaped(structure: str, noise: Noise, values: Array, low: float, high: float, zero: float) -> Array:
     """A row is all that lies under one index of the first axis, or under all but the last. The seed decides which."""
     shape = [size for size in values.shape if size > 1] or [1]
     matrix = values.reshape((shape[0], -1) if len(shape) > 2 and noise("rows", 1)[0] % 2 else (-1, shape[-1]))
     row, column = np.arange(len(matrix))[:, None], np.arange(matrix.shape[1])
     if structure in _COPIED:
         return _COPIED[structure](matrix, row, column).reshape(values.shape)
+    if structure == _SHIFTED_ROWS:
+        shifted = matrix[:1] + (noise("by row", row.size)[:, None] % 16 + 1).cumsum(axis=0)
+        span = high - low + (values.dtype.kind != "f")
+        return np.asarray((shifted - low) % span + low).astype(values.dtype).reshape(values.shape)
     kept = _KEPT[structure](row, column, noise("by row", row.size)[:, None], noise("by column", column.size))
     return np.where(kept, matrix, zero).astype(values.dtype).reshape(values.shape)

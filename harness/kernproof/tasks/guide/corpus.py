@@ -134,7 +134,7 @@ class Corpus:
 
     def needs_trials(self, entry: Entry) -> bool:
         """Whether it has run a block that only another alignment, or a call in place, has led to."""
-        return is_thorough(entry.case) and not self._plain.issuperset(entry.reached.blocks)
+        return is_thorough(entry.case) and any(map(self.is_rare, entry.reached.blocks.keys() - self._plain))
 
     def _find_blocks_below(self, site: int) -> list[int]:
         """A comparison's branches start on its own line, or just below it."""

@@ -5,6 +5,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from kernproof.spec.draws import Draw
 from kernproof.spec.generate import LENGTHS
 from kernproof.spec.operator import COMMON_PARAMETERS, DATA_KEYS, MAX_MISALIGN, MAX_SEED, Case
@@ -26,6 +28,8 @@ _FEW_BITS = ((-2, 1), (-8, 7), (0, 1), (0, 0), (0, 15), (-1, 1), (-64, 63), (0, 
 _PAIR_LENGTH, _MOST_USUAL_PAD = 101, 16
 # A counter may count elements, or pairs, words or vectors of them.
 _COUNTED_TOGETHER = (1, 4, 8)
+# Of the top, left, bottom and right.
+_PADDED_AXES = "HWHW"
 _STRETCHES = (16, 3, 40)
 # A list of small numbers with one for each channel is taken to hold shifts.
 _USUAL_SHIFT, _MOST_SPREAD = -8, 64
@@ -75,6 +79,9 @@ class Mutator:
 
     def sizes(self, case: Case) -> dict[Place, int]:
         return {place: value or 1 for place, value in self.numbers(case).items() if place[0] in self._sizes}
+
+    def is_of_shape(self, place: Place) -> bool:
+        return place[0] in self._sizes or isinstance(self.parameters.get(place[0]), Padding)
 
     def spelt_out(self, case: Case, value: int, wanted: int) -> Iterator[Edit]:
         """Each gives `wanted` to a key that may now have `value`, from the seed or from a word such as "same"."""
@@ -176,8 +183,19 @@ class Mutator:
             for option in self._options(key, case[key]):
                 yield self._alone(key, option)
         yield from self._at_their_best()
+        yield from self._lopsided(case)
         for ends in _FEW_BITS if _INPUT_ENDS in self.parameters else ():
             yield {**self._alone(_INPUT_ENDS, ends), ("seeded_others", None): ends}
+
+    def _lopsided(self, case: Case) -> list[Edit]:
+        """Each pads one side alone: by one, or by all but one of a size on that axis, such as the filter's."""
+        keys = (key for key, item in self.parameters.items() if isinstance(item, Padding))
+        edits: list[Edit] = []
+        for key, (side, axis) in itertools.product(keys, enumerate(_PADDED_AXES)):
+            along = (size - 1 for place, size in self.sizes(case).items() if axis_of(case, place) == axis and size > 2)
+            pads = dict.fromkeys([1, *sorted(along)[:2]])
+            edits += [{(key, None): tuple(pad * (at == side) for at in range(len(_PADDED_AXES)))} for pad in pads]
+        return edits
 
     def _at_their_best(self) -> Iterator[Edit]:
         """Each takes an option together with the keys that make it show."""
@@ -201,21 +219,23 @@ class Mutator:
         for places in (*([place] for place in sizes), *self._along_one_axis(case)):
             yield {place: 2 * sizes[place] for place in places}
 
+    def _zero_points(self, *, at_top: bool) -> Edit:
+        integers = ((key, item) for key, item in self.parameters.items() if type(item) is Integer)
+        ends = ((key, (item.low, item.high)) for key, item in integers)
+        return {(key, None): pair[at_top] for key, pair in ends if pair in _TYPES}
+
+    def _near_an_end(self, ends: tuple[int, int], *, at_top: bool) -> Edit:
+        """Constant data would hide a fault that only loses the low bits of a large sum."""
+        near = sorted((ends[at_top], ends[at_top] * 7 // 8))
+        return {**self._alone(_INPUT_ENDS, near), ("seeded_others", None): near, **self._zero_points(at_top=not at_top)}
+
     def worst_data(self) -> Iterator[Edit]:
         """Each keeps the sizes, and takes the data as far from its zero points as it can go, or nearly."""
-        if PATTERN[0] not in self.parameters:
-            return
-        integers = ((key, item) for key, item in self.parameters.items() if type(item) is Integer)
-        zeros = {key: item for key, item in integers if (item.low, item.high) in _TYPES}
-        lowest: Edit = {(key, None): item.low for key, item in zeros.items()}
-        highest: Edit = {(key, None): item.high for key, item in zeros.items()}
-        for pattern, ends in zip(_EXTREMES, (lowest, highest, highest), strict=True):
-            yield {**self._alone(PATTERN[0], pattern), **ends}
-        yield self._alone(PATTERN[0], "ends")
-        # Constant data hides a fault that only loses the low bits of a large sum.
-        for low, high in _TYPES:
-            for near, ends in (((high - high // 8, high), lowest), ((low, low - low // 8), highest)):
-                yield {**self._alone(_INPUT_ENDS, near), ("seeded_others", None): near, **ends}
+        if PATTERN[0] in self.parameters:
+            for pattern in _EXTREMES:
+                yield {**self._alone(PATTERN[0], pattern), **self._zero_points(at_top=pattern != "greatest")}
+            yield self._alone(PATTERN[0], "ends")
+            yield from (self._near_an_end(ends, at_top=at_top) for ends in _TYPES for at_top in (True, False))
 
     def _along_one_axis(self, case: Case) -> list[tuple[Place, Place]]:
         """Such as an image's width and the stride over it."""
@@ -248,15 +268,27 @@ class Mutator:
             yield {place: sizes[place] * max(length // sizes[place], 1) for place in pair}
 
     def past_16_bits(self, case: Case) -> Iterator[Edit]:
-        """Each lengthens one axis of a list of sizes, until 16 bits cannot count a product such as a row's pitch."""
-        for key in sorted(key for key in self._sizes if isinstance(case[key], tuple) and len(case[key]) != len("HW")):
-            every, sizes = range(len(case[key])), case[key]
-            products = dict.fromkeys(filter(None, (every, every[-2:], every[:-1])))
-            for elements, axes in itertools.product(_COUNTED_TOGETHER, products):
-                # Two is enough of each other axis, since a wrong pitch shows in the second row.
-                others: Edit = {(key, at): min(sizes[at], 2) for at in every if at not in axes}
-                factor = -(-LENGTHS[16] * elements // math.prod(sizes[at] for at in axes))
-                yield from ({**others, (key, at): sizes[at] * factor} for at in axes)
+        """Each lengthens one size, until 16 bits cannot count it, or a product such as a row's pitch."""
+        sizes, products = self.sizes(case), list[tuple[Place, ...]]()
+        for key in sorted(self._sizes):
+            places = tuple(place for place in sizes if place[0] == key)
+            products += filter(None, (places, places[-2:], places[:-1])) if len(places) != len("HW") else ()
+        # Long and loud data also overflows a running total, and is still not all alike.
+        ends = _TYPES[case.kernel.traits.get("dtype") is np.int16]
+        loud = self._near_an_end(ends, at_top=True) if PATTERN[0] in self.parameters else {}
+        for elements, places in itertools.product(_COUNTED_TOGETHER, dict.fromkeys(products)):
+            # Two is enough of each other size, since a wrong pitch shows in the second row.
+            others = {
+                at: 2 for at, size in sizes.items() if size > 2 and at not in places and not self._is_hw(case, at)
+            }
+            factor = -(-LENGTHS[16] * elements // math.prod(sizes[place] for place in places))
+            for place in places:
+                longer = {place: sizes[place] * factor, **(loud if elements == _COUNTED_TOGETHER[1] else {})}
+                yield {**others, **longer} if edited(case, {**others, **longer}) else longer
+
+    def _is_hw(self, case: Case, place: Place) -> bool:
+        """A path often asks for one filter or stride."""
+        return place[1] is not None and len(case[place[0]]) == len("HW")
 
     def at_constant(self, case: Case, constant: int) -> Iterator[Edit]:
         """Each puts a size, or a product of sizes, on or beside the constant or its double."""
@@ -285,6 +317,8 @@ class Mutator:
             return value * draw.choice((2, 3, 4, 8, 16, 32))
         if draw.chance(0.2):
             return draw.choice((1, 1, 2, max(1, value // 2), max(1, value // 4)))
+        if draw.chance(0.1):
+            return draw.integer(17, 130)
         if draw.chance(0.06):
             return draw.choice(_LONG) + draw.integer(-3, 3)
         return value + draw.choice((1, -1, 2, -2, 3, 4, -4, 8, 16)) if draw.chance(0.5) else draw.size(20)
@@ -311,6 +345,8 @@ class Mutator:
                 return {place: sizes[place] * factor for place in draw.choice(pairs)}
             places = draw.choice(tied) if tied and draw.chance(0.25) else places
             return dict.fromkeys(places, self._random_size(sizes[places[0]]))
+        if draw.chance(0.1) and (lopsided := self._lopsided(case)):
+            return draw.choice(lopsided)
         if PATTERN[0] in keys and draw.chance(0.35):
             pattern = draw.choice((*_EXTREMES, "ends", "ends", None, None, None, *self._choices[PATTERN[0]]))
             special = None if pattern and draw.chance(0.8) else draw.choice(self._choices[SPECIAL[0]])

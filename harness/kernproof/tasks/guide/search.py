@@ -38,8 +38,10 @@ _MOST_SUITE_WORK = 30_000
 _MOST_CALLBACKS = 12_000_000
 # How many cases one outcome of a comparison is solved from, and how many guesses of each kind are tried each time.
 _ATTEMPTS, _GUESSES = 6, 10
-# A case that is called at each alignment counts as so many runs.
-_RUNS_OF_TRIALS = 10
+# A case that is called at each alignment counts as so many more runs.
+_RUNS_OF_TRIALS = 8
+# A case that turns out too large has cost only its reference, which is so many times quicker.
+_QUICKER_REFERENCE = 40
 _RUNS_PER_LATER_ATTEMPT = 250
 # With nothing left to solve, the search ends once so many rounds have found no new block or outcome.
 _IDLE_ROUNDS = 3
@@ -77,8 +79,10 @@ _TURNS = (
 _SHARES = {
     **dict.fromkeys((_Queue.CONSTANTS, _Queue.EXTREMES, _Queue.PAIRS, _Queue.PAST_16_BITS, _Queue.CORNERS), 0.12),
     _Queue.SUMMITS: 0.15,
-    _Queue.TRIALS: 0.05,
+    _Queue.TRIALS: 0.08,
 }
+# Or while all of them have, since many faults show only among many small cases.
+_JOINT_SHARE = 0.55
 
 
 class _Change(NamedTuple):
@@ -114,7 +118,7 @@ def _some(trials: Iterable[_Trial], most: int) -> list[_Trial]:
     taken, guess = [], 0
     for trial in itertools.islice(trials, max(most, 0)):
         taken.append(trial)
-        if (guess := guess + trial.guess) > _MOST_CALLBACKS:
+        if (guess := guess + trial.guess) > _MOST_CALLBACKS // 2:
             break
     return taken
 
@@ -201,8 +205,8 @@ class Search:
 
     def _take(self, trial: _Trial, reached: Reached | None) -> None:
         if change := trial.change:
-            runs = _RUNS_OF_TRIALS if is_thorough(trial.case) else 1
-            self._spent[change.queue] += runs + (reached.work if reached else trial.guess // 4) // WORK_OF_A_RUN
+            work = reached.work if reached else trial.guess // _QUICKER_REFERENCE
+            self._spent[change.queue] += 1 + work // WORK_OF_A_RUN
         elif trial.most_work and not reached:
             self._large.append(trial.case)
         if not reached:
@@ -227,7 +231,7 @@ class Search:
     def _make_room(self, entry: Entry, change: _Change) -> None:
         """A solved case lies on its path's limits, so a wider filter, say, stays only with a wider image."""
         queue, parent, edit, _ = change
-        places = frozenset(edit.keys() & self._mutator.sizes(entry.case).keys())
+        places = frozenset(filter(self._mutator.is_of_shape, edit))
         is_exploring = self._changed and places and queue in (_Queue.NEIGHBOURS, _Queue.WALKING)
         if is_exploring and not self._walk.has_stayed(entry, parent):
             kind = places if len(places) == 1 else frozenset()
@@ -306,8 +310,10 @@ class Search:
         for change in changes:
             parent = change.parent
             case = edited(parent.case, change.edit)
-            if case and (change.queue == _Queue.TRIALS or self._corpus.needs_trials(parent)):
+            needs_trials = self._corpus.needs_trials(parent) and self._has_room(_Queue.TRIALS)
+            if case and (needs_trials or change.queue == _Queue.TRIALS):
                 case = replace(case, trials=ALIGNMENT_TRIALS)
+                self._spent[_Queue.TRIALS] += _RUNS_OF_TRIALS
             if case and (key := _key(case)) not in self._tried:
                 self._tried.add(key)
                 new, old = (math.prod(self._mutator.sizes(item).values()) for item in (case, parent.case))
@@ -330,9 +336,13 @@ class Search:
         blocks = change.parent.reached.blocks.keys() & self._changed
         return blocks <= self._deepest and 2 * len(blocks) < len(self._deepest)
 
+    def _has_room(self, queue: _Queue) -> bool:
+        spent, total = self._spent, self._spent.total()
+        is_within_all = sum(spent[other] for other in _SHARES) <= _JOINT_SHARE * total
+        return queue not in _SHARES or (is_within_all and spent[queue] <= _SHARES[queue] * total)
+
     def _due(self, *turns: _Queue) -> Iterator[_Change]:
-        total = self._spent.total()
-        queues = [self._planned[queue] for queue in turns if self._spent[queue] <= _SHARES.get(queue, 1) * total]
+        queues = [self._planned[queue] for queue in turns if self._has_room(queue)]
         while any(queues):
             changes = (heapq.heappop(queue)[-1] for queue in queues if queue)
             yield from itertools.filterfalse(self._is_overtaken, changes)

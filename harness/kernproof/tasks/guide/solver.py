@@ -74,7 +74,7 @@ class Solver:
             yield from (guess for way in ways for guess in itertools.islice(way, 2))
             for place, size in self._mutator.sizes(entry.case).items():
                 if place not in edit and (place in self.movers.get(site, ()) or axis_of(entry.case, place) in axes):
-                    yield from ({place: new} for new in (4 * size, 1))
+                    yield from ({place: new} for new in (4 * size, size + 1, 1))
 
     def guesses(self, entry: Entry, site: int, outcome: int) -> list[Iterator[Edit]]:
         """Some changes for each way of reading the operands that the case gave the comparison."""
