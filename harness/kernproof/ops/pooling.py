@@ -24,22 +24,22 @@ _BATCHES_SINCE = (12, 5)
 _REFUSALS = ("no images", "empty window")
 
 
-def _over_windows(combine: np.ufunc, image: Array, window: Window, fill: int = 0) -> Array:
-    """Along the rows and then down the columns, which for a large window is far less work than all its taps."""
-    across = Window(Axis.padded(window.h.size, 1, 1, 1, "valid"), window.w)
-    down = Window(window.h, Axis.padded(window.w.out, 1, 1, 1, "valid"))
-    for each in (across, down):
-        image = combine.reduce(each.patches(image, fill), axis=(3, 4))
-    return image
+def _sums_along(values: Array, axis: Axis, position: int) -> Array:
+    """Each window's sum is the difference of two running totals, however long it is."""
+    totals = np.insert(values.cumsum(position), 0, 0, position)
+    starts = np.arange(axis.out) * axis.stride - axis.pad_before
+    first, end = (np.clip(edge, 0, axis.size) for edge in (starts, starts + axis.filter))
+    return np.asarray(totals.take(end, position) - totals.take(first, position))
 
 
 def average_pool(image: Array, window: Window) -> Array:
-    counts = _over_windows(np.add, np.ones((1, *image.shape[1:3], 1), np.int64), window)
-    return divide_half_away(_over_windows(np.add, image.astype(np.int64), window), counts)
+    sums = _sums_along(_sums_along(image.astype(np.int64), window.h, 1), window.w, 2)
+    rows, columns = (_sums_along(np.ones(axis.size, np.int64), axis, 0) for axis in (window.h, window.w))
+    return divide_half_away(sums, np.outer(rows, columns)[..., None])
 
 
 def max_pool(image: Array, window: Window) -> Array:
-    return _over_windows(np.maximum, image, window, np.iinfo(image.dtype).min)
+    return np.asarray(window.patches(image, fill=np.iinfo(image.dtype).min).max(axis=(3, 4)))
 
 
 def check_window(case: Case) -> None:

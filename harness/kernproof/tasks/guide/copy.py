@@ -34,6 +34,10 @@ def is_thorough(case: Case) -> bool:
     return case.trials > SHARED_TRIAL
 
 
+def _size(subject: Encoded) -> int:
+    return subject.call.macs or subject.row.elements
+
+
 class CopyLostError(KernproofError):
     """The emulator would not run the copy. Its cases must not pass for ones that reached nothing."""
 
@@ -53,6 +57,8 @@ class Reached(NamedTuple):
     is_spoilt: bool
     # About the greatest magnitude among the sums of the reference, for an operator that gives it.
     peak: int
+    # Its multiply-accumulates, or else its outputs.
+    size: int
 
 
 class InstrumentedCopy:
@@ -122,7 +128,7 @@ class InstrumentedCopy:
         except (ArithmeticError, LookupError, ValueError):
             # A user's reference may not expect all that its operator's parameters allow.
             return None
-        if not isinstance(subject, Encoded) or (most_work and (subject.call.macs or subject.row.elements) > most_work):
+        if not isinstance(subject, Encoded) or (most_work and _size(subject) > most_work):
             return None
         return subject._replace(row=subject.row._replace(once=not is_thorough(case), any_arrangement=True))
 
@@ -144,9 +150,9 @@ class InstrumentedCopy:
         findings = list(zip(judged.verdict.findings, is_described(defects, judged, self.setup), strict=True))
         suspicions = tuple(sorted({item.kind for item, is_known in findings if not is_known}))
         is_spoilt = any(item.kind != "over-read" for item, is_known in findings if is_known)
-        call = judged.subject.call
+        call, size = judged.subject.call, _size(judged.subject)
         peak = int(call.facts.get("peak", 0))
-        return Reached(blocks, comparisons, work, suspicions, is_spoilt or not call.informative, peak)
+        return Reached(blocks, comparisons, work, suspicions, is_spoilt or not call.informative, peak, size)
 
     def run(self, cases: Sequence[tuple[Case, int | None]]) -> list[Reached | None]:
         """Each case comes with the most work that it may be. One that cannot be run, or is more, gives None."""

@@ -27,9 +27,10 @@ _INPUT_ENDS = "seeded_input"
 _FEW_BITS = ((-2, 1), (-8, 7), (0, 1), (0, 0), (0, 15), (-1, 1), (-64, 63), (0, 127), (-128, -1), (-4, 3), (-32, 31))
 _PAIR_LENGTH, _MOST_USUAL_PAD = 101, 16
 # A counter may count elements, or pairs, words or vectors of them.
-_COUNTED_TOGETHER = (1, 4, 8)
+_COUNTED_TOGETHER = (1, 2, 8)
 # Of the top, left, bottom and right.
 _PADDED_AXES = "HWHW"
+_MIDDLING = range(9, 131)
 _STRETCHES = (16, 3, 40)
 # A list of small numbers with one for each channel is taken to hold shifts.
 _USUAL_SHIFT, _MOST_SPREAD = -8, 64
@@ -79,6 +80,10 @@ class Mutator:
 
     def sizes(self, case: Case) -> dict[Place, int]:
         return {place: value or 1 for place, value in self.numbers(case).items() if place[0] in self._sizes}
+
+    def volume(self, case: Case) -> int:
+        """The product of the sizes that add to the work. A stride does not, and nothing tells it from a filter."""
+        return math.prod(size for place, size in self.sizes(case).items() if not self._is_hw(case, place))
 
     def is_of_shape(self, place: Place) -> bool:
         return place[0] in self._sizes or isinstance(self.parameters.get(place[0]), Padding)
@@ -203,6 +208,10 @@ class Mutator:
             for option, keys in item.shown_by.items() if isinstance(item, Varied) else ():
                 yield {(name, None): value for name, value in {key: option, **keys}.items() if name in self.parameters}
 
+    def scans(self, case: Case) -> Iterator[Edit]:
+        """Each size takes each middling value in turn, since a table or a reciprocal may be wrong for one alone."""
+        return ({place: value} for value in _MIDDLING for place in self.sizes(case))
+
     def extremes(self, case: Case) -> Iterator[Edit]:
         """Each makes some sizes large, with data that takes sums as far as they go."""
         sizes = self.sizes(case)
@@ -318,7 +327,7 @@ class Mutator:
         if draw.chance(0.2):
             return draw.choice((1, 1, 2, max(1, value // 2), max(1, value // 4)))
         if draw.chance(0.1):
-            return draw.integer(17, 130)
+            return draw.choice(_MIDDLING)
         if draw.chance(0.06):
             return draw.choice(_LONG) + draw.integer(-3, 3)
         return value + draw.choice((1, -1, 2, -2, 3, 4, -4, 8, 16)) if draw.chance(0.5) else draw.size(20)

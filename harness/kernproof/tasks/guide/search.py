@@ -58,6 +58,7 @@ class _Queue(enum.IntEnum):
     CONSTANTS = enum.auto()
     EXTREMES = enum.auto()
     PAIRS = enum.auto()
+    SCANS = enum.auto()
     PAST_16_BITS = enum.auto()
     # These go on from the corpus's corners and summits.
     CORNERS = enum.auto()
@@ -73,7 +74,7 @@ class _Queue(enum.IntEnum):
 _TURNS = (
     *(_Queue.CLIMBING, _Queue.CLIMBING, _Queue.NEIGHBOURS, _Queue.SOLVING, _Queue.NEIGHBOURS, _Queue.CONSTANTS),
     *(_Queue.SOLVING, _Queue.NEIGHBOURS, _Queue.EXTREMES, _Queue.PAIRS, _Queue.PAST_16_BITS, _Queue.CORNERS),
-    *(_Queue.SUMMITS, _Queue.SUMMITS, _Queue.TRIALS),
+    *(_Queue.SUMMITS, _Queue.SUMMITS, _Queue.TRIALS, _Queue.SCANS, _Queue.SCANS),
 )
 # A queue of costly cases waits while it has had more than this share of what was spent.
 _SHARES = {
@@ -82,7 +83,7 @@ _SHARES = {
     _Queue.TRIALS: 0.08,
 }
 # Or while all of them have, since many faults show only among many small cases.
-_JOINT_SHARE = 0.55
+_JOINT_SHARE, _SCANS_SHARE = 0.5, 0.15
 
 
 class _Change(NamedTuple):
@@ -110,7 +111,7 @@ def _most_work(change: _Change) -> int:
     """A guess at a comparison is seldom right if its case is far larger than the operands."""
     if change.goal and (seen := change.parent.reached.comparisons.get(change.goal[0])):
         return min(max(_MOST_RANDOM_WORK, 64 * abs(seen[1]), 64 * abs(seen[2])), _MOST_WORK)
-    return _MOST_RANDOM_WORK if change.queue == _Queue.WALKING else _MOST_WORK
+    return _MOST_RANDOM_WORK if change.queue in (_Queue.WALKING, _Queue.SCANS) else _MOST_WORK
 
 
 def _some(trials: Iterable[_Trial], most: int) -> list[_Trial]:
@@ -232,7 +233,7 @@ class Search:
         """A solved case lies on its path's limits, so a wider filter, say, stays only with a wider image."""
         queue, parent, edit, _ = change
         places = frozenset(filter(self._mutator.is_of_shape, edit))
-        is_exploring = self._changed and places and queue in (_Queue.NEIGHBOURS, _Queue.WALKING)
+        is_exploring = self._changed and places and queue in (_Queue.CLIMBING, _Queue.NEIGHBOURS, _Queue.WALKING)
         if is_exploring and not self._walk.has_stayed(entry, parent):
             kind = places if len(places) == 1 else frozenset()
             self._amended[kind] += 1
@@ -250,6 +251,7 @@ class Search:
             self._once(_Queue.TRIALS, entry, lambda _: [{}])
         if self._changed:
             self._once(_Queue.PAIRS, entry, lambda case: [*self._mutator.stretches(case), *self._mutator.pairs(case)])
+            self._once(_Queue.SCANS, entry, self._mutator.scans)
             self._once(_Queue.PAST_16_BITS, entry, self._mutator.past_16_bits)
         # A condition may have been computed earlier, so each one is turned, whatever other cases made of it.
         for site, (outcomes, _, _) in entry.reached.comparisons.items():
@@ -320,9 +322,14 @@ class Search:
                 guess = parent.reached.work * new // old
                 # A large case that leaves the path would spend the budget in code that nobody has edited.
                 is_wasted = (
-                    guess > 2 * WORK_OF_A_RUN and not change.goal and self._walk.would_leave(parent.case, change.edit)
+                    (guess > 2 * WORK_OF_A_RUN or change.queue == _Queue.SCANS)
+                    and not change.goal
+                    and self._walk.would_leave(parent.case, change.edit)
                 )
-                if guess <= _MOST_CALLBACKS and not is_wasted:
+                # The copy refuses one that is too large only after its reference, which can take a second.
+                growth = self._mutator.volume(case) / self._mutator.volume(parent.case)
+                is_too_large = guess > _MOST_CALLBACKS or parent.reached.size * growth > 2 * _most_work(change)
+                if not (is_too_large or is_wasted):
                     yield _Trial(case, _most_work(change), change, guess)
 
     def _is_overtaken(self, change: _Change) -> bool:
@@ -339,6 +346,8 @@ class Search:
     def _has_room(self, queue: _Queue) -> bool:
         spent, total = self._spent, self._spent.total()
         is_within_all = sum(spent[other] for other in _SHARES) <= _JOINT_SHARE * total
+        if queue == _Queue.SCANS:
+            return spent[queue] <= _SCANS_SHARE * total
         return queue not in _SHARES or (is_within_all and spent[queue] <= _SHARES[queue] * total)
 
     def _due(self, *turns: _Queue) -> Iterator[_Change]:

@@ -68,13 +68,19 @@ class Solver:
     def amends(self, entry: Entry, parent: Entry, edit: Edit) -> Iterator[Edit]:
         """The edit has undone a condition that the parent met. These changes to its case try to meet that again."""
         before, after = parent.reached.comparisons, entry.reached.comparisons
+        sizes = self._mutator.sizes(entry.case)
         axes = {axis_of(parent.case, place) for place in edit} - {None}
         for site in (site for site in after if site in before and not before[site][0] & after[site][0]):
+            # Most operands follow a size one for one, as an output's width follows the input's.
+            gap = after[site][1] - after[site][2] - (before[site][1] - before[site][2])
+            likely = self.movers.get(site) or {place for place in sizes if sizes[place] > 1}
+            movers = (place for place in sizes if place in likely and place not in edit)
+            yield from ({place: sizes[place] + abs(gap)} for place in movers)
             ways = self.guesses(entry, site, before[site][0]) if before[site][0] in _GAPS else ()
             yield from (guess for way in ways for guess in itertools.islice(way, 2))
-            for place, size in self._mutator.sizes(entry.case).items():
+            for place, size in sizes.items():
                 if place not in edit and (place in self.movers.get(site, ()) or axis_of(entry.case, place) in axes):
-                    yield from ({place: new} for new in (4 * size, size + 1, 1))
+                    yield from ({place: new} for new in (4 * size, 1))
 
     def guesses(self, entry: Entry, site: int, outcome: int) -> list[Iterator[Edit]]:
         """Some changes for each way of reading the operands that the case gave the comparison."""
