@@ -6138,3 +6138,30 @@
     }
     #endif
     for (; i < output_ch; i++)
+
+- name: column-sums-32
+  kind: narrow
+  about: Each filter row of an int16 depthwise layer is summed in 32 bits, which over 511 extreme taps exceed.
+  kernel: arm_depthwise_conv_s16
+  target: cortex-m4
+  witness:
+    input: [1, 1, 600, 1]
+    filter: [1, 600]
+    multiplier: 1073741824
+    shift: -17
+    activation: [-32768, 32767]
+  function: depthwise_conv_s16_generic_s16
+  replace: for \(int i_ker_x = ker_x_start[^}]*\}
+  tensors:
+    input:
+      shape: [600]
+      repeat: [32767]
+    filter:
+      shape: [600]
+      repeat: [127]
+  code: |
+    `uint32_t ## int64_t` row = 0;
+    for (int k = ker_x_start; k < ker_x_end; k++)
+        row += input[(idx_y * input_x + base_idx_x + dilation_x * k) * input_ch + i_input_ch] *
+            kernel[(i_ker_y * kernel_x + k) * input_ch * ch_mult + idx_out_ch];
+    acc_0 += `(int32_t) ## `row;

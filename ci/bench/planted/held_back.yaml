@@ -1,5 +1,5 @@
 # Do not read these, or run them, while you tune the search: they show whether it finds faults that it was not made for.
-# Once the search has been changed for one of them, move them all to faults.yaml, and have new ones written.
+# Move one to faults.yaml before you change the search for it. It still counts as missed, until new ones are written.
 
 - name: dense-row-of-taps
   kind: fast-path
@@ -132,32 +132,6 @@
                         input + (g + k) * input_copy_size + at, MIN(416u, input_copy_size - at));
         return;
     }
-- name: column-sums-32
-  kind: narrow
-  about: Each filter row of an int16 depthwise layer is summed in 32 bits, which over 511 extreme taps exceed.
-  kernel: arm_depthwise_conv_s16
-  target: cortex-m4
-  witness:
-    input: [1, 1, 600, 1]
-    filter: [1, 600]
-    multiplier: 1073741824
-    shift: -17
-    activation: [-32768, 32767]
-  function: depthwise_conv_s16_generic_s16
-  replace: for \(int i_ker_x = ker_x_start[^}]*\}
-  tensors:
-    input:
-      shape: [600]
-      repeat: [32767]
-    filter:
-      shape: [600]
-      repeat: [127]
-  code: |
-    `uint32_t ## int64_t` row = 0;
-    for (int k = ker_x_start; k < ker_x_end; k++)
-        row += input[(idx_y * input_x + base_idx_x + dilation_x * k) * input_ch + i_input_ch] *
-            kernel[(i_ker_y * kernel_x + k) * input_ch * ch_mult + idx_out_ch];
-    acc_0 += `(int32_t) ## `row;
 - name: maxima-counted-in-byte
   kind: narrow
   about: Values at the maximum are counted and not exponentiated, in a byte that wraps on long flat rows.

@@ -42,11 +42,8 @@ def _rows(case: Case, data: Data, step: float) -> tuple[Array, Array]:
     """The input, and how far each element lies below its row's greatest. `step` is the real size of a 1."""
     shape, dtype = case["input"], case.kernel.traits["dtype"]
     data.reserve("output", shape, 8 * np.dtype(dtype).itemsize)
-    tensor = (
-        data.tensor("input", shape, dtype)
-        if data.pattern or case["seeded_input"]
-        else data.given("input", shape, dtype)
-    )
+    is_chosen = data.pattern or case["seeded_input"]
+    tensor = data.tensor("input", shape, dtype) if is_chosen else data.given("input", shape, dtype)
     if tensor is None:
         least, greatest = int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
         spread = case["spread"]

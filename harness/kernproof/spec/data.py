@@ -203,11 +203,8 @@ class Data:
         if tensor is not None:
             return tensor
         eighths = self._patterned(name, shape, -64, 64)
-        values = (
-            self.integers(self._stream(name), shape, -(1 << 31), 1 << 31) / (1 << 28)
-            if eighths is None
-            else eighths / 8
-        )
+        stream = self._stream(name)
+        values = self.integers(stream, shape, -(1 << 31), 1 << 31) / (1 << 28) if eighths is None else eighths / 8
         return self.structured(name, values.astype(dtype), -8, 8)
 
     def bits(self, name: str, shape: Shape, dtype: DTypeLike) -> Array:

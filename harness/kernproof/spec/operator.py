@@ -239,12 +239,8 @@ class Case:
     def prepare(self, api: Api, room: float = math.inf) -> Call:
         """The call, with new data and scales until its output proves something. The shapes never change."""
         ranges = self["seeded_input"], self["seeded_others"]
-        kinds = (
-            self["data_pattern"],
-            self["special_values"],
-            ranges,
-            (self["input_structure"], self["others_structure"]),
-        )
+        structures = self["input_structure"], self["others_structure"]
+        kinds = self["data_pattern"], self["special_values"], ranges, structures
         for attempt in range(DATA_ATTEMPTS):
             data = Data(self["seed"], attempt, self.tensors, room, *kinds)
             call = self.kernel.operator.prepare(self, data, api)

@@ -135,9 +135,8 @@ class InstrumentedCopy:
     def _reached(self, judged: Judged, pipeline: Pipeline) -> Reached:
         assert isinstance(judged.subject, Encoded)
         positions, blocks, comparisons, work = self._positions(judged.subject.case.kernel), {}, {}, 0
-        for address, count, outcomes, left, right in read_trace(
-            judged.observation.trace if judged.observation else b""
-        ):
+        trace = judged.observation.trace if judged.observation else b""
+        for address, count, outcomes, left, right in read_trace(trace):
             work += count
             position, is_block = positions.get(address, (-1, False))
             if is_block:

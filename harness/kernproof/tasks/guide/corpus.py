@@ -58,6 +58,8 @@ class Corpus:
         self._limits: list[frozenset[tuple[int, int]]] = [frozenset()]
         # For each changed block: the case with the greatest sums.
         self.summits: dict[int, Entry] = {}
+        # The most changed blocks that one case has run.
+        self.deepest: set[int] = set()
         self.suspects: list[Entry] = []
         # How many cases reached each block: of all, and of the suite's.
         self.hits: Counter[int] = Counter()
@@ -104,6 +106,7 @@ class Corpus:
         entry = Entry(case, reached, self.runs, is_in_suite)
         features, own_rank = self._features(reached), rank(entry)
         self.hits.update(reached.blocks.keys())
+        self.deepest = max(self.deepest, reached.blocks.keys() & self.changed, key=len)
         if not reached.is_spoilt:
             self._note_records(entry)
         if not is_thorough(case):

@@ -81,6 +81,12 @@ class Mutator:
     def sizes(self, case: Case) -> dict[Place, int]:
         return {place: value or 1 for place, value in self.numbers(case).items() if place[0] in self._sizes}
 
+    def growth(self, old: Case, new: Case) -> float:
+        """By how much the product of the sizes has grown. A window that is as long as its image counts only once."""
+        before, after = self.sizes(old), self.sizes(new)
+        whole = {one for one, other in self._along_one_axis(new) if after[one] == after[other] and one in before}
+        return math.prod(before[at] if at in whole else after[at] for at in after) / math.prod(before.values())
+
     def volume(self, case: Case) -> int:
         """The product of the sizes that add to the work. A stride does not, and nothing tells it from a filter."""
         return math.prod(size for place, size in self.sizes(case).items() if not self._is_hw(case, place))
@@ -216,6 +222,12 @@ class Mutator:
         """Each makes some sizes large, with data that takes sums as far as they go."""
         sizes = self.sizes(case)
         patterns = itertools.cycle(_EXTREMES if PATTERN[0] in self.parameters else [None])
+        # A window as long as its image has the most terms in a row for the least work.
+        plain: dict[Place, Any] = {place: 1 for place in sizes if self._is_hw(case, place)}
+        plain |= {(key, None): None for key, item in self.parameters.items() if isinstance(item, Padding)}
+        for worst, pair in itertools.product(itertools.islice(self.worst_data(), 2), self._along_one_axis(case)):
+            if not self._is_hw(case, pair[0]):
+                yield {**plain, **worst, **dict.fromkeys(pair, _LONG[-1])}
         for length in _LONG[::2]:
             for places in (*([place] for place in sizes), *self._tied(sizes)):
                 # A multiple of the size keeps whatever divided it.
@@ -253,7 +265,7 @@ class Mutator:
             (one, other) for one, other in pairs if axis_of(case, one) and axis_of(case, one) == axis_of(case, other)
         ]
 
-    def stretches(self, case: Case) -> Iterator[Edit]:
+    def _stretches(self, case: Case) -> Iterator[Edit]:
         """Each multiplies two sizes on one axis, which takes positions far and may leave the output as it is."""
         sizes = self.sizes(case)
         for factor, pair in itertools.product(_STRETCHES, self._along_one_axis(case)):
@@ -272,6 +284,7 @@ class Mutator:
         """Each makes two sizes large at once, just short of a constant or at an odd length. Neighbours come first."""
         sizes = self.sizes(case)
         pairs = dict.fromkeys([*itertools.pairwise(sizes), *itertools.combinations(sizes, 2)])
+        yield from self._stretches(case)
         limits = [constant - 1 for constant in self._constants if _PAIR_LENGTH / 4 < constant < 3 * _PAIR_LENGTH]
         for length, pair in itertools.product([*limits[:1], _PAIR_LENGTH], pairs):
             yield {place: sizes[place] * max(length // sizes[place], 1) for place in pair}

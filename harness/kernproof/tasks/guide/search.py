@@ -4,11 +4,8 @@ Its choices come from one seeded stream, and the sizes of its rounds from what i
 of cores.
 """
 
-import enum
-import heapq
 import itertools
-import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,6 +14,7 @@ from kernproof.build.tracing import EQUAL, GREATER, LESS, OUTCOMES
 from kernproof.spec.call import ALIGNMENT_TRIALS
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case
+from kernproof.tasks.guide.agenda import TURNS, Agenda, Change, Queue
 from kernproof.tasks.guide.changes import Constants
 from kernproof.tasks.guide.copy import Reached, is_thorough
 from kernproof.tasks.guide.corpus import WORK_OF_A_RUN, Corpus, Entry, Feature, rank
@@ -29,7 +27,7 @@ from kernproof.tasks.guide.walk import Walk
 RunCases = Callable[[Sequence[tuple[Case, int | None]]], Sequence[Reached | None]]
 
 # Rounds are short while they get further into edited code, since each case then builds on the last.
-ROUND, _SHORT_ROUND = 128, 10
+_ROUND, _SHORT_ROUND = 128, 10
 # The most multiply-accumulates, or outputs, of a case that is made on purpose, and of one that is made at random.
 _MOST_WORK, _MOST_RANDOM_WORK = 3_000_000, 150_000
 # The real build runs all of the suite. Its larger cases run here only for code that nothing else has reached.
@@ -47,59 +45,12 @@ _RUNS_PER_LATER_ATTEMPT = 250
 _IDLE_ROUNDS = 3
 
 
-class _Queue(enum.IntEnum):
-    """Each kind of planned case has its own."""
-
-    # Solves the changed conditions in front of code that has never run, or else any other that matters.
-    CLIMBING = enum.auto()
-    SOLVING = enum.auto()
-    # These change a case that has reached a rare path, each by the method of Mutator that has a like name.
-    NEIGHBOURS = enum.auto()
-    CONSTANTS = enum.auto()
-    EXTREMES = enum.auto()
-    PAIRS = enum.auto()
-    SCANS = enum.auto()
-    PAST_16_BITS = enum.auto()
-    # These go on from the corpus's corners and summits.
-    CORNERS = enum.auto()
-    SUMMITS = enum.auto()
-    # Calls such a case at each alignment, and in place.
-    TRIALS = enum.auto()
-    # Solves the conditions of unchanged code.
-    ELSEWHERE = enum.auto()
-    WALKING = enum.auto()
-
-
-# The order in which the queues give their cases.
-_TURNS = (
-    *(_Queue.CLIMBING, _Queue.CLIMBING, _Queue.NEIGHBOURS, _Queue.SOLVING, _Queue.NEIGHBOURS, _Queue.CONSTANTS),
-    *(_Queue.SOLVING, _Queue.NEIGHBOURS, _Queue.EXTREMES, _Queue.PAIRS, _Queue.PAST_16_BITS, _Queue.CORNERS),
-    *(_Queue.SUMMITS, _Queue.SUMMITS, _Queue.TRIALS, _Queue.SCANS, _Queue.SCANS),
-)
-# A queue of costly cases waits while it has had more than this share of what was spent.
-_SHARES = {
-    **dict.fromkeys((_Queue.CONSTANTS, _Queue.EXTREMES, _Queue.PAIRS, _Queue.PAST_16_BITS, _Queue.CORNERS), 0.12),
-    _Queue.SUMMITS: 0.15,
-    _Queue.TRIALS: 0.08,
-}
-# Or while all of them have, since many faults show only among many small cases.
-_JOINT_SHARE, _SCANS_SHARE = 0.5, 0.15
-
-
-class _Change(NamedTuple):
-    queue: _Queue
-    parent: Entry
-    edit: Edit
-    # The outcome of a comparison that it is made for.
-    goal: Feature | None = None
-
-
 class _Trial(NamedTuple):
     case: Case
     most_work: int | None = None
     # A case of the suite has none.
-    change: _Change | None = None
-    # How many callbacks it would make, if they grew with the product of its sizes.
+    change: Change | None = None
+    # How many callbacks it would make, if they grew with its sizes.
     guess: int = 0
 
 
@@ -107,11 +58,11 @@ def _key(case: Case) -> tuple[str, bool]:
     return repr(case.params), is_thorough(case)
 
 
-def _most_work(change: _Change) -> int:
+def _most_work(change: Change) -> int:
     """A guess at a comparison is seldom right if its case is far larger than the operands."""
     if change.goal and (seen := change.parent.reached.comparisons.get(change.goal[0])):
         return min(max(_MOST_RANDOM_WORK, 64 * abs(seen[1]), 64 * abs(seen[2])), _MOST_WORK)
-    return _MOST_RANDOM_WORK if change.queue in (_Queue.WALKING, _Queue.SCANS) else _MOST_WORK
+    return _MOST_RANDOM_WORK if change.queue in (Queue.WALKING, Queue.SCANS) else _MOST_WORK
 
 
 def _some(trials: Iterable[_Trial], most: int) -> list[_Trial]:
@@ -138,42 +89,22 @@ class Search:
         # They are run from the last, which are drawn and so are the most varied.
         self._unrun = list(suite)
         self._tried = set(map(_key, suite))
-        self._planned: defaultdict[_Queue, list[tuple[int, int, int, _Change]]] = defaultdict(list)
-        self._order = itertools.count()
+        self._agenda = Agenda(corpus)
         self._attempts: Counter[Feature] = Counter()
         self._amended: Counter[frozenset[Place]] = Counter()
         self._solved: set[tuple[int, int, Entry, int]] = set()
-        self._explored: set[tuple[_Queue, Entry]] = set()
         self._has_tried_constants = False
-        self._spent: Counter[_Queue] = Counter()
-        self._deepest: set[int] = set()
         self._large: list[Case] = []
 
-    def _queue(self, site: int) -> _Queue:
+    def _queue(self, site: int) -> Queue:
         if self._corpus.is_in_the_way(site):
-            return _Queue.CLIMBING
+            return Queue.CLIMBING
         is_wanted = site in self._changed if self._changed else self._corpus.guards_unreached_code(site)
-        return _Queue.SOLVING if is_wanted else _Queue.ELSEWHERE
-
-    def _plan(
-        self, queue: _Queue, parent: Entry, edits: Iterable[Edit], goal: Feature | None = None, delay: int = 0
-    ) -> None:
-        """Within a queue, the deeper a parent is in rare code the better. Plans of one depth take turns.
-
-        A plan is dropped once another case has met its `goal`.
-        """
-        depth = sum(map(self._corpus.is_rare, parent.reached.blocks))
-        for turn, edit in enumerate(edits, delay):
-            heapq.heappush(self._planned[queue], (-depth, turn, next(self._order), _Change(queue, parent, edit, goal)))
-
-    def _once(self, queue: _Queue, parent: Entry, edits: Callable[[Case], Iterable[Edit]], delay: int = 0) -> None:
-        if (queue, parent) not in self._explored:
-            self._explored.add((queue, parent))
-            self._plan(queue, parent, edits(parent.case), delay=delay)
+        return Queue.SOLVING if is_wanted else Queue.ELSEWHERE
 
     def _may_try(self, site: int, outcome: int) -> bool:
         """A condition in front of unreached code is tried again as the search goes on, from its closer cases."""
-        more = self._spent.total() // _RUNS_PER_LATER_ATTEMPT if self._corpus.is_in_the_way(site) else 0
+        more = self._agenda.spent.total() // _RUNS_PER_LATER_ATTEMPT if self._corpus.is_in_the_way(site) else 0
         return self._attempts[site, outcome] < _ATTEMPTS + more
 
     def _solve(self, entry: Entry, site: int, outcome: int) -> None:
@@ -182,12 +113,12 @@ class Search:
             return
         self._solved.add(attempt)
         self._attempts[site, outcome] += 1
-        self._once(queue := self._queue(site), entry, self._mutator.probes, _GUESSES // 2)
+        self._agenda.once(queue := self._queue(site), entry, self._mutator.probes, _GUESSES // 2)
         goal = None if (site, -outcome) in self._corpus.best else (site, -outcome)
-        resets = [self._mutator.resets(entry.case)] if queue == _Queue.CLIMBING else []
+        resets = [self._mutator.resets(entry.case)] if queue == Queue.CLIMBING else []
         for edits in (*self._solver.guesses(entry, site, outcome), *resets):
             legal = (edit for edit in edits if edited(entry.case, edit))
-            self._plan(queue, entry, itertools.islice(legal, _GUESSES), goal, 2 * (outcome != EQUAL))
+            self._agenda.plan(queue, entry, itertools.islice(legal, _GUESSES), goal, 2 * (outcome != EQUAL))
 
     def _learn_slopes(self, entry: Entry, parent: Entry, place: Place) -> None:
         """Sees which comparisons the one change has moved, and follows each to where its missing outcome lies."""
@@ -202,18 +133,17 @@ class Search:
                     if self._attempts[site, -outcome] < self._attempts[site, outcome] * _GUESSES:
                         self._attempts[site, -outcome] += 1
                         edits = secant(place, (values[0], values[1]), gaps, outcome)
-                        self._plan(self._queue(site), entry, edits, (site, -outcome))
+                        self._agenda.plan(self._queue(site), entry, edits, (site, -outcome))
 
     def _take(self, trial: _Trial, reached: Reached | None) -> None:
         if change := trial.change:
             work = reached.work if reached else trial.guess // _QUICKER_REFERENCE
-            self._spent[change.queue] += 1 + work // WORK_OF_A_RUN
+            self._agenda.spent[change.queue] += 1 + work // WORK_OF_A_RUN
         elif trial.most_work and not reached:
             self._large.append(trial.case)
         if not reached:
             return
         entry = self._corpus.add(trial.case, reached, is_in_suite=change is None)
-        self._deepest = max(self._deepest, reached.blocks.keys() & self._changed, key=len)
         self._walk.keep(entry)
         if change:
             self._walk.learn(entry, change.parent, change.edit)
@@ -222,37 +152,37 @@ class Search:
             self._learn_slopes(entry, change.parent, *change.edit)
             self._go_back_in(entry, change)
 
-    def _go_back_in(self, entry: Entry, change: _Change) -> None:
+    def _go_back_in(self, entry: Entry, change: Change) -> None:
         """Some conditions are met only by two changes at once, such as a large output with no padding."""
         _, parent, edit, goal = change
         if goal and goal[0] in self._changed - entry.reached.comparisons.keys():
             edits = ({**edit, **amend} for amend in self._solver.amends(entry, parent, edit))
-            self._plan(self._queue(goal[0]), parent, edits, goal, _GUESSES)
+            self._agenda.plan(self._queue(goal[0]), parent, edits, goal, _GUESSES)
 
-    def _make_room(self, entry: Entry, change: _Change) -> None:
+    def _make_room(self, entry: Entry, change: Change) -> None:
         """A solved case lies on its path's limits, so a wider filter, say, stays only with a wider image."""
         queue, parent, edit, _ = change
         places = frozenset(filter(self._mutator.is_of_shape, edit))
-        is_exploring = self._changed and places and queue in (_Queue.CLIMBING, _Queue.NEIGHBOURS, _Queue.WALKING)
+        is_exploring = self._changed and places and queue in (Queue.CLIMBING, Queue.NEIGHBOURS, Queue.WALKING)
         if is_exploring and not self._walk.has_stayed(entry, parent):
             kind = places if len(places) == 1 else frozenset()
             self._amended[kind] += 1
             if self._amended[kind] <= _ATTEMPTS * (1 if kind else _GUESSES):
                 edits = ({**edit, **amend} for amend in self._solver.amends(entry, parent, edit))
-                self._plan(_Queue.SOLVING, parent, itertools.islice(edits, _GUESSES // 2))
+                self._agenda.plan(Queue.SOLVING, parent, itertools.islice(edits, _GUESSES // 2))
 
     def _go_on_inside(self, entry: Entry) -> None:
         """The faults of a rare path are in its tails, at its constants, and in its largest sums."""
         if entry.reached.work > WORK_OF_A_RUN:
-            self._plan(_Queue.CLIMBING, entry, self._mutator.smaller(entry.case))
-        self._once(_Queue.NEIGHBOURS, entry, self._mutator.neighbours)
-        self._once(_Queue.EXTREMES, entry, self._mutator.extremes)
+            self._agenda.plan(Queue.CLIMBING, entry, self._mutator.smaller(entry.case))
+        self._agenda.once(Queue.NEIGHBOURS, entry, self._mutator.neighbours)
+        self._agenda.once(Queue.EXTREMES, entry, self._mutator.extremes)
         if self._is_long:
-            self._once(_Queue.TRIALS, entry, lambda _: [{}])
+            self._agenda.once(Queue.TRIALS, entry, lambda _: [{}])
         if self._changed:
-            self._once(_Queue.PAIRS, entry, lambda case: [*self._mutator.stretches(case), *self._mutator.pairs(case)])
-            self._once(_Queue.SCANS, entry, self._mutator.scans)
-            self._once(_Queue.PAST_16_BITS, entry, self._mutator.past_16_bits)
+            self._agenda.once(Queue.PAIRS, entry, self._mutator.pairs)
+            self._agenda.once(Queue.SCANS, entry, self._mutator.scans)
+            self._agenda.once(Queue.PAST_16_BITS, entry, self._mutator.past_16_bits)
         # A condition may have been computed earlier, so each one is turned, whatever other cases made of it.
         for site, (outcomes, _, _) in entry.reached.comparisons.items():
             if site in self._changed and self._corpus.sites[site].kind == "constant" and not outcomes & EQUAL:
@@ -267,18 +197,16 @@ class Search:
                     yield from itertools.islice((edit for edit in ways if edited(entry.case, edit)), 2)
 
     def _climb_on(self, summit: Entry) -> None:
-        if (_Queue.SUMMITS, summit) not in self._explored:
-            self._explored.add((_Queue.SUMMITS, summit))
+        if self._agenda.is_new(Queue.SUMMITS, summit):
             case, mutator = summit.case, self._mutator
             smaller = mutator.smaller(case) if summit.reached.work > WORK_OF_A_RUN else ()
             for edits in (smaller, mutator.worst_data(), mutator.doublings(case), self._to_other_limits(summit)):
-                self._plan(_Queue.SUMMITS, summit, edits)
+                self._agenda.plan(Queue.SUMMITS, summit, edits)
 
     def _try_constants(self, entry: Entry) -> None:
-        if (_Queue.CONSTANTS, entry) not in self._explored:
-            self._explored.add((_Queue.CONSTANTS, entry))
+        if self._agenda.is_new(Queue.CONSTANTS, entry):
             for constant in self._constants:
-                self._plan(_Queue.CONSTANTS, entry, self._mutator.at_constant(entry.case, constant))
+                self._agenda.plan(Queue.CONSTANTS, entry, self._mutator.at_constant(entry.case, constant))
 
     def _plan_next(self) -> None:
         corpus = self._corpus
@@ -290,16 +218,16 @@ class Search:
         while corpus.corners:
             entry = corpus.corners.pop()
             for edits in (self._mutator.worst_data(), self._to_other_limits(entry)):
-                self._plan(_Queue.CORNERS, entry, edits, delay=entry.reached.work // WORK_OF_A_RUN)
-            self._once(_Queue.TRIALS, entry, lambda _: [{}])
+                self._agenda.plan(Queue.CORNERS, entry, edits, delay=entry.reached.work // WORK_OF_A_RUN)
+            self._agenda.once(Queue.TRIALS, entry, lambda _: [{}])
         for entry in dict.fromkeys(corpus.summits.values()):
             self._climb_on(entry)
         if is_time_for_constants:
             self._has_tried_constants = True
             for entry in corpus.holders((site, 0) for site in sorted(corpus.hits))[:3]:
                 self._try_constants(entry)
-                self._once(_Queue.EXTREMES, entry, self._mutator.extremes)
-        has_time_for_others = not (self._unrun or (self._changed and any(self._planned.values())))
+                self._agenda.once(Queue.EXTREMES, entry, self._mutator.extremes)
+        has_time_for_others = not (self._unrun or (self._changed and not self._agenda.is_empty))
         for site, (_, closest) in corpus.closest.items():
             missing = [outcome for outcome in corpus.missing(site) if self._may_try(site, outcome)]
             if missing and (site in self._changed or (has_time_for_others and corpus.guards_unreached_code(site))):
@@ -308,64 +236,39 @@ class Search:
                 for outcome in missing:
                     self._solve(closest if self._attempts[site, outcome] % 2 else cheapest, site, outcome)
 
-    def _trials(self, changes: Iterable[_Change]) -> Iterator[_Trial]:
+    def _trials(self, changes: Iterable[Change]) -> Iterator[_Trial]:
         for change in changes:
             parent = change.parent
             case = edited(parent.case, change.edit)
-            needs_trials = self._corpus.needs_trials(parent) and self._has_room(_Queue.TRIALS)
-            if case and (needs_trials or change.queue == _Queue.TRIALS):
+            needs_trials = self._corpus.needs_trials(parent) and self._agenda.has_room(Queue.TRIALS)
+            if case and (needs_trials or change.queue == Queue.TRIALS):
                 case = replace(case, trials=ALIGNMENT_TRIALS)
-                self._spent[_Queue.TRIALS] += _RUNS_OF_TRIALS
+                self._agenda.spent[Queue.TRIALS] += _RUNS_OF_TRIALS
             if case and (key := _key(case)) not in self._tried:
                 self._tried.add(key)
-                new, old = (math.prod(self._mutator.sizes(item).values()) for item in (case, parent.case))
-                guess = parent.reached.work * new // old
+                guess = int(parent.reached.work * self._mutator.growth(parent.case, case))
                 # A large case that leaves the path would spend the budget in code that nobody has edited.
                 is_wasted = (
-                    (guess > 2 * WORK_OF_A_RUN or change.queue == _Queue.SCANS)
+                    (guess > 2 * WORK_OF_A_RUN or change.queue == Queue.SCANS)
                     and not change.goal
                     and self._walk.would_leave(parent.case, change.edit)
                 )
                 # The copy refuses one that is too large only after its reference, which can take a second.
-                growth = self._mutator.volume(case) / self._mutator.volume(parent.case)
-                is_too_large = guess > _MOST_CALLBACKS or parent.reached.size * growth > 2 * _most_work(change)
+                size = parent.reached.size * self._mutator.volume(case) / self._mutator.volume(parent.case)
+                is_too_large = guess > _MOST_CALLBACKS or size > 2 * _most_work(change)
                 if not (is_too_large or is_wasted):
                     yield _Trial(case, _most_work(change), change, guess)
-
-    def _is_overtaken(self, change: _Change) -> bool:
-        """Whether another case has met its goal, or has got much further along its parent's way."""
-        if change.goal:
-            return change.goal in self._corpus.best
-        if change.queue == _Queue.SUMMITS and change.parent not in self._corpus.summits.values():
-            return True
-        if change.queue not in (_Queue.SUMMITS, _Queue.CORNERS) and self._corpus.has_cheaper_ways(change.parent):
-            return True
-        blocks = change.parent.reached.blocks.keys() & self._changed
-        return blocks <= self._deepest and 2 * len(blocks) < len(self._deepest)
-
-    def _has_room(self, queue: _Queue) -> bool:
-        spent, total = self._spent, self._spent.total()
-        is_within_all = sum(spent[other] for other in _SHARES) <= _JOINT_SHARE * total
-        if queue == _Queue.SCANS:
-            return spent[queue] <= _SCANS_SHARE * total
-        return queue not in _SHARES or (is_within_all and spent[queue] <= _SHARES[queue] * total)
-
-    def _due(self, *turns: _Queue) -> Iterator[_Change]:
-        queues = [self._planned[queue] for queue in turns if self._has_room(queue)]
-        while any(queues):
-            changes = (heapq.heappop(queue)[-1] for queue in queues if queue)
-            yield from itertools.filterfalse(self._is_overtaken, changes)
 
     def _next_round(self, size: int, budget: int) -> list[_Trial]:
         room = min(size, max(budget, 0))
         # A chain of conditions takes a round for each, and nothing else is tried while one is being climbed.
-        if size < ROUND and (urgent := _some(self._trials(self._due(_Queue.CLIMBING)), room)):
+        if size < _ROUND and (urgent := _some(self._trials(self._agenda.due(Queue.CLIMBING)), room)):
             return urgent
         trials: list[_Trial] = []
         if self._changed or not self._unrun:
-            planned = itertools.chain(self._due(*_TURNS), self._due(_Queue.ELSEWHERE))
+            planned = itertools.chain(self._agenda.due(*TURNS), self._agenda.due(Queue.ELSEWHERE))
             trials += _some(self._trials(planned), room * 3 // 5)
-            steps = (_Change(_Queue.WALKING, *step) for step in itertools.islice(self._walk.steps(), 10 * room))
+            steps = (Change(Queue.WALKING, *step) for step in itertools.islice(self._walk.steps(), 10 * room))
             walked = (room * 4 // 5 if self._unrun else room) - len(trials)
             trials += _some(self._trials(steps), walked)
         count = max(size - len(trials), 1) if self._changed and room else len(self._unrun)
@@ -381,8 +284,8 @@ class Search:
         It ends early once the real build `fails` a case that went wrong on the copy, and returns that case.
         """
         corpus, asked = self._corpus, Counter[tuple[str, ...]]()
-        idle, size, end = 0, _SHORT_ROUND if self._changed else ROUND, budget
-        while trials := self._next_round(size, end - self._spent.total()):
+        idle, size, end = 0, _SHORT_ROUND if self._changed else _ROUND, budget
+        while trials := self._next_round(size, end - self._agenda.spent.total()):
             answers, known = run_cases([(trial.case, trial.most_work) for trial in trials]), len(corpus.suspects)
             for trial, reached in zip(trials, answers, strict=True):
                 self._take(trial, reached)
@@ -394,12 +297,12 @@ class Search:
             is_further = any(site in self._changed and not kind for site, kind in corpus.fresh)
             if is_further:
                 # Edited code that is reached late still gets a share of the budget, or it would pass for tested.
-                end = min(max(end, self._spent.total() + budget // 4), 2 * budget)
-            size = _SHORT_ROUND if is_further else min(2 * size, ROUND)
-            idle = 0 if any(self._planned.values()) or any(kind <= 0 for _, kind in corpus.fresh) else idle + 1
+                end = min(max(end, self._agenda.spent.total() + budget // 4), 2 * budget)
+            size = _SHORT_ROUND if is_further else min(2 * size, _ROUND)
+            idle = 0 if not self._agenda.is_empty or any(kind <= 0 for _, kind in corpus.fresh) else idle + 1
             if idle >= _IDLE_ROUNDS and not (self._unrun or self._changed):
                 end = 0
-            if self._spent.total() < end:
+            if self._agenda.spent.total() < end:
                 self._plan_next()
             corpus.fresh.clear()
         return None
