@@ -1,7 +1,7 @@
 /* Lets one start of QEMU serve many batches. kernproof/devices/resident.py is the other end. */
-#include "../boards/semihost.h"
 #include "batch.h"
 #include "hooks.h"
+#include "semihost.h"
 #include "statics.h"
 
 bool rt_load_next_batch(void)
