@@ -24,7 +24,7 @@ from kernproof.templating import render
 _ICOUNT_SHIFT = 10
 _SYSTICK_PERIOD = 1 << 24
 # What a reproducer's own main and verdict.c stand in for.
-_FOR_THE_HOST = ("main", "batch", "frames", "outputs")
+_FOR_THE_HOST = ("main", "batch", "frames", "hooks", "outputs")
 
 
 def watchdog_wraps(build: Build, instructions: int) -> int:
