@@ -193,7 +193,7 @@ class Mutator:
         for key in self.parameters:
             for option in self._options(key, case[key]):
                 yield self._alone(key, option)
-        yield from self._at_their_best()
+        yield from self.at_their_best()
         yield from self._lopsided(case)
         for ends in _FEW_BITS if _INPUT_ENDS in self.parameters else ():
             yield {**self._alone(_INPUT_ENDS, ends), ("seeded_others", None): ends}
@@ -208,7 +208,7 @@ class Mutator:
             edits += [{(key, None): tuple(pad * (at == side) for at in range(len(_PADDED_AXES)))} for pad in pads]
         return edits
 
-    def _at_their_best(self) -> Iterator[Edit]:
+    def at_their_best(self) -> Iterator[Edit]:
         """Each takes an option together with the keys that make it show."""
         for key, item in self.parameters.items():
             for option, keys in item.shown_by.items() if isinstance(item, Varied) else ():

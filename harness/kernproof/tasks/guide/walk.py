@@ -35,6 +35,7 @@ class Walk:
     def __init__(self, corpus: Corpus, mutator: Mutator, solver: Solver, draw: Draw, suite: Sequence[Case]) -> None:
         self._corpus, self._mutator, self._solver, self._draw, self._suite = corpus, mutator, solver, draw, suite
         self._worst_data = [*mutator.worst_data()] or [{}]
+        self._special_options = [*mutator.at_their_best()] or [{}]
         self._pools: dict[int, list[Entry]] = {}
         self._made: Counter[_Move] = Counter()
         self._stayed: Counter[_Move] = Counter()
@@ -122,6 +123,8 @@ class Walk:
             edit |= self._to_a_limit(parent)
         if draw.chance(0.3 if edit else 0.05):
             edit |= draw.choice(self._worst_data)
+        elif self._corpus.changed and draw.chance(0.1):
+            edit |= draw.choice(self._special_options)
         for _ in range(draw.choice((0, 0, 1) if edit else (1, 1, 2, 2, 3, 4))):
             donor = draw.choice(pool).case if draw.chance(0.4) else draw.choice(self._suite)
             steps = (self._mutator.random_step(parent.case, donor) for _ in range(8))
