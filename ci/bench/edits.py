@@ -1,4 +1,4 @@
-"""The faults and harmless edits in planted/, and how one is applied to a copy of the snapshot."""
+"""The faults and harmless edits in planted/, and how one becomes an edited snapshot, or a user's project."""
 
 import json
 import re
@@ -39,6 +39,9 @@ class Edit:
     delete: str = ""
     # The witness's own data: for each tensor, its `shape` and the values to `repeat`.
     tensors: dict[str, dict[str, list[int]]] = field(default_factory=dict)
+    # For a kernel of a user's own, whose whole source is the code: its header, and its table in the project file.
+    header: str = ""
+    table: str = ""
 
     @property
     def is_fault(self) -> bool:
@@ -61,8 +64,18 @@ class Edit:
             raise KernproofError(f"{self.name}: nothing in the function matches {pattern.pattern}.")
         return match.start(), match.end() if removed else match.start()
 
-    def apply(self, folder: Path) -> Path:
-        """Makes an edited copy of the snapshot in the folder."""
+    def apply(self, folder: Path) -> str:
+        """Writes the code into the folder, and returns the flag that names it to kernproof."""
+        return f"--project={self._project(folder)}" if self.table else f"--cmsis-nn={self._library(folder)}"
+
+    def _project(self, folder: Path) -> Path:
+        (folder / "kernel.h").write_text(self.header)
+        (folder / "kernel.c").write_text('#include "kernel.h"\n' + CHOICE.sub(r"\1", self.code))
+        project = folder / "kernproof.toml"
+        project.write_text(f'sources = ["kernel.c"]\nheaders = ["kernel.h"]\n[kernels.{self.kernel}]\n{self.table}')
+        return project
+
+    def _library(self, folder: Path) -> Path:
         library = copy_of_snapshot(folder)
         definition = re.compile(rf"^\w[\w ]*\s\*?(?:{self.function or self.kernel})\([^;{{]*\{{\n", re.MULTILINE)
         edited = False

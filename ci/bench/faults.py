@@ -55,9 +55,9 @@ class Trial:
         return f"status {self.status} in {self.seconds:.1f} s{fuzzed}"
 
 
-def kernproof(verb: str, library: Path, edit: Edit, *arguments: str) -> Command:
+def kernproof(verb: str, code: str, edit: Edit, *arguments: str) -> Command:
     with tempfile.TemporaryDirectory(prefix="kernproof-") as out:
-        selection = [f"--cmsis-nn={library}", f"--kernel={edit.kernel}", f"--target={edit.target}", f"--out={out}"]
+        selection = [code, f"--kernel={edit.kernel}", f"--target={edit.target}", f"--out={out}"]
         started = time.perf_counter()
         done = subprocess.run(
             [sys.executable, "-m", "kernproof", verb, *selection, *arguments], capture_output=True, text=True
@@ -69,11 +69,11 @@ def kernproof(verb: str, library: Path, edit: Edit, *arguments: str) -> Command:
         return Command(done.returncode, seconds, output, json.loads(stored.read_text()))
 
 
-def _first_failure(library: Path, edit: Edit, cap: int, *arguments: str) -> tuple[float | None, float | None]:
+def _first_failure(code: str, edit: Edit, cap: int, *arguments: str) -> tuple[float | None, float | None]:
     """Fuzzing goes on after a failure, so the seconds are those of that many runs at its mean rate."""
     # Most failures come early, so a short try saves most of the time.
     for count in dict.fromkeys([min(cap, _FIRST_TRY), cap]):
-        done = kernproof("fuzz", library, edit, "--no-shrink", f"--count={count}", f"--seed={FUZZ_SEED}", *arguments)
+        done = kernproof("fuzz", code, edit, "--no-shrink", f"--count={count}", f"--seed={FUZZ_SEED}", *arguments)
         if done.status == FAILED:
             break
     else:
@@ -86,9 +86,9 @@ def _first_failure(library: Path, edit: Edit, cap: int, *arguments: str) -> tupl
 def trial(edit: Edit, mode: str, cap: int = 0, arguments: Sequence[str] = ()) -> Trial:
     """Runs the edited kernel. With a cap, a fault is also fuzzed for that many runs."""
     with tempfile.TemporaryDirectory(prefix="kernproof-") as folder:
-        library, flags = edit.apply(Path(folder)), (*MODES[mode], *arguments)
-        run = kernproof("run", library, edit, *flags)
-        fuzzed = _first_failure(library, edit, cap, *flags) if cap and edit.is_fault else (None, None)
+        code, flags = edit.apply(Path(folder)), (*MODES[mode], *arguments)
+        run = kernproof("run", code, edit, *flags)
+        fuzzed = _first_failure(code, edit, cap, *flags) if cap and edit.is_fault else (None, None)
     return Trial(edit, run.status, run.seconds, *fuzzed)
 
 
@@ -121,10 +121,10 @@ def measure(
 ) -> dict[str, list[Trial]]:
     """Prints a line for each edit as it goes. The unedited library is built first, and that is not timed."""
     with tempfile.TemporaryDirectory(prefix="kernproof-") as folder:
-        library = copy_of_snapshot(Path(folder))
-        for edit in {edit.target: edit for edit in edits}.values():
+        code = f"--cmsis-nn={copy_of_snapshot(Path(folder))}"
+        for edit in {edit.target: edit for edit in edits if not edit.table}.values():
             for mode in modes:
-                kernproof("run", library, edit, *MODES[mode], *arguments)
+                kernproof("run", code, edit, *MODES[mode], *arguments)
     trials: dict[str, list[Trial]] = {mode: [] for mode in modes}
     for edit in edits:
         for mode in modes:
