@@ -2,19 +2,24 @@
 
 import functools
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from msgspec.structs import replace as replace_fields
 
 from kernproof.build.libraries.selection import needs_cmsis_nn
+from kernproof.build.sites import Line
 from kernproof.engine.executor import Executor
 from kernproof.engine.setup import Setup
+from kernproof.errors import KernproofError
 from kernproof.results.unchecked import NotChecked
 from kernproof.spec.operator import Case, Kernel
 from kernproof.tasks.guide.searches import SHORT_BUDGET, Group, Searches, Task
 
 # The searches of code that is not as in the baseline share this many runs, but each gets some.
 _SHARED_BUDGET, _LEAST_LONG_BUDGET = 6000, 400
+# One search for each new line gets as many to itself, until there are more of those searches than this.
+_MOST_FULL_SEARCHES = 8
 # Past so many runs of one search, fuzzing does better with its quicker random cases.
 _FUZZING_BUDGET = 10_000
 # Of edited code, one case is single-stepped for so many runs of the search, since it costs as much as a hundred.
@@ -34,7 +39,7 @@ class _BaselineSearches(Searches):
         return _LEAST_LONG_BUDGET
 
     def _is_wanted(self, task: Task) -> bool:
-        return bool(self._changed_sites(task))
+        return any(at in self.changed.get(name, ()) for name, at in self._aim(task).lines)
 
 
 class Guide(Searches):
@@ -60,6 +65,24 @@ class Guide(Searches):
     def _edited(self) -> set[Task]:
         return {task for task in self.tasks(self.plan.kernels) if not self.is_unedited(*task)}
 
+    @functools.cached_property
+    def _leading(self) -> set[Task]:
+        """Between them these have each new line. Many short searches of a line find less than one long one.
+
+        Small kernels come first, having the fewest other ways to go, on the path that is the quickest to emulate.
+        """
+        aims = {}
+        for task in filter(self._edited.__contains__, self.tasks(self.plan.kernels)):
+            # The search itself will say that its copy cannot be built.
+            with suppress(KernproofError):
+                aims[task] = self._aim(task)
+        leading, covered = set(), set[Line]()
+        for task in sorted(aims, key=lambda task: (task[0].path != "dsp", len(task[0].copy.sites(task[1])))):
+            if not aims[task].lines <= covered:
+                leading.add(task)
+                covered |= aims[task].lines
+        return leading
+
     def _setups(self, group: Group) -> list[Setup]:
         return [self.plan.setups[position] for position in group.positions]
 
@@ -70,7 +93,8 @@ class Guide(Searches):
             return min(self._fuzzed_runs(len(self.tasks(self.plan.kernels))), _FUZZING_BUDGET)
         if task not in self._edited:
             return SHORT_BUDGET
-        return max(_LEAST_LONG_BUDGET, _SHARED_BUDGET // len(self._edited))
+        sharing = max(1, len(self._leading) / _MOST_FULL_SEARCHES) if task in self._leading else len(self._edited)
+        return max(_LEAST_LONG_BUDGET, int(_SHARED_BUDGET / sharing))
 
     def _stepped_cases(self, task: Task) -> int:
         """A whole library with no baseline gets none, since nothing says which of its code is new."""
@@ -100,7 +124,8 @@ class Guide(Searches):
 
     def search(self, kernels: Collection[Kernel], seconds: float | None = None) -> None:
         """Makes the searches of these kernels. With `seconds`, none starts after that time."""
-        self.search_tasks(sorted(self.tasks(kernels), key=lambda task: task not in self._edited), seconds)
+        tasks = sorted(self.tasks(kernels), key=lambda task: (task not in self._edited, -self._budget(task)))
+        self.search_tasks(tasks, seconds)
 
     def search_tasks(self, tasks: Sequence[Task], seconds: float | None = None) -> None:
         super().search_tasks(tasks, seconds)

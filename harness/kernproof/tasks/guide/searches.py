@@ -26,7 +26,8 @@ from kernproof.spec.call import ALL_TRIALS, SHARED_TRIAL
 from kernproof.spec.data import Array
 from kernproof.spec.operator import Case, Kernel, Params
 from kernproof.storage import FIRMWARE, PACKAGE, cache_root, cached, digest, is_whole
-from kernproof.tasks.guide.changes import Constants, Lines, changed_lines, code_lines, constants_in
+from kernproof.tasks.guide.aims import Aim, aim_at
+from kernproof.tasks.guide.changes import Lines, changed_lines
 from kernproof.tasks.guide.conditions import left_out
 from kernproof.tasks.guide.copy import CopyLostError, InstrumentedCopy, Reached
 from kernproof.tasks.guide.corpus import Corpus, Entry
@@ -71,6 +72,10 @@ class Group:
     copy: InstrumentedCopy
     positions: tuple[int, ...]
 
+    @property
+    def path(self) -> str:
+        return self.copy.builder.build.path
+
 
 Task = tuple[Group, Kernel]
 
@@ -78,8 +83,9 @@ Task = tuple[Group, Kernel]
 @functools.cache
 def _our_code() -> str:
     """Names all of kernproof that decides what a search finds."""
-    folders = [*(PACKAGE / name for name in ("ops", "spec", "tasks/guide", "verdict")), FIRMWARE / "guide"]
-    files = sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".yaml", ".c"))
+    folders = [*(PACKAGE / name for name in ("ops", "spec", "tasks/guide", "verdict")), FIRMWARE]
+    suffixes = ".py", ".yaml", ".c", ".h", ".S"
+    files = sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in suffixes)
     return digest(version("numpy"), *(path.read_bytes() for path in files))
 
 
@@ -102,6 +108,7 @@ class Searches(ABC):
         self._executor, self.plan, self._other = executor, plan, other
         self._suite = Suite(plan.settings.seed)
         self.extra_cases = given_cases(plan.catalogue, map(Path, plan.settings.extra_cases), ())
+        self._aim = functools.cache(self._find_aim)
         self.outcomes: dict[Task, Outcome] = {}
         # Why there was no search.
         self._reasons: dict[Task, tuple[Kind, str]] = {}
@@ -159,26 +166,14 @@ class Searches(ABC):
     def tasks(self, kernels: Collection[Kernel]) -> list[Task]:
         return [(group, kernel) for group in self.groups for kernel in group.copy.setup.kernels if kernel in kernels]
 
-    def _changed_sites(self, task: Task) -> frozenset[int]:
-        lines = {(name, line) for name, numbers in self.changed.items() for line in numbers}
-        sites = task[0].copy.sites(task[1]) if lines and needs_cmsis_nn(task[1]) else ()
-        return frozenset(position for position, (_, site) in enumerate(sites) if not lines.isdisjoint(site.lines))
+    def _find_aim(self, task: Task) -> Aim:
+        """A user's own code has no baseline, so all of it is new. So is a CMSIS-NN that has none."""
+        group, kernel = task
+        is_all_new = not isinstance(kernel.library, str) or (needs_cmsis_nn(kernel) and self._other is None)
+        return aim_at(group.copy, kernel, self.changed if needs_cmsis_nn(kernel) else {}, is_all_new=is_all_new)
 
-    def _constants(self, task: Task, is_changed: bool) -> Constants:
-        """Those on the changed lines of the kernel's files or of headers, or else on all lines of its files."""
-        copy, kernel = task[0].copy, task[1]
-        library = copy.builder.library_of(kernel)
-        sources = copy.sources(library)
-        files = dict.fromkeys(sources[path] for path, _ in copy.sites(kernel))
-        lines = [(path, number) for path in files for number in range(1, len(code_lines(path)) + 1)]
-        if is_changed:
-            root = self.plan.libraries.cmsis_nn.root
-            changed = ((root / name, numbers) for name, numbers in self.changed.items())
-            lines = [(path, at) for path, numbers in changed if path in files or path.suffix != ".c" for at in numbers]
-        headers = (
-            path for part in library.linked() for name in part.headers for path in (part.root / name).parent.glob("*.h")
-        )
-        return constants_in(lines, sorted(headers))
+    def _is_aimed(self, task: Task) -> bool:
+        return bool(self.changed) or self._budget(task) > SHORT_BUDGET
 
     def _fails(self, task: Task, case: Case) -> bool:
         def fails_on(setup: Setup | None) -> bool:
@@ -195,27 +190,27 @@ class Searches(ABC):
             [Path(settings.project).read_bytes()] if settings.project and not isinstance(kernel.library, str) else []
         )
         extra = [(case.params, sorted(case.files.items())) for case in self.extra_cases if case.kernel is kernel]
-        changed = sorted(self._changed_sites(task))
-        constants = self._constants(task, is_changed=True) if changed else ()
+        # Code that is as in the baseline has an aim that follows from that code, and finding it takes time.
+        aim = (sorted(self._aim(task).sites), self._aim(task).constants) if self._is_aimed(task) else ()
         judges = (setup for pair in self._judges(task) for setup in pair if setup)
         # A search that ended at a failure must not stand in for one under settings in which that case passes.
         judging = settings.strict, settings.workarounds, settings.stack_bytes
         real = [(setup.builder.code_identity(kernel), setup.runner.key, judging) for setup in judges]
         budget = self._budget(task), self._stepped_cases(task)
-        return digest(_our_code(), kernel.name, code, *users, extra, changed, constants, settings.seed, budget, real)
+        return digest(_our_code(), kernel.name, code, *users, extra, aim, settings.seed, budget, real)
 
     def _search(self, task: Task, *, alone: bool) -> Outcome:
         """A search that runs `alone` spreads each of its rounds over the workers."""
         (group, kernel), budget = task, self._budget(task)
         suite = [self._suite.case(kernel, number) for number in range(self._suite.count(kernel))]
         suite += [case for case in self.extra_cases if case.kernel is kernel]
-        changed = self._changed_sites(task)
-        if not changed and budget <= SHORT_BUDGET:
+        aim = self._aim(task)
+        if not aim.sites and budget <= SHORT_BUDGET:
             suite = [replace(case, trials=SHARED_TRIAL) for case in suite]
-        corpus = Corpus([site for _, site in group.copy.sites(kernel)], changed)
+        corpus = Corpus([site for _, site in group.copy.sites(kernel)], aim.sites)
         # Most edits are in code that all paths share, so each path makes other choices.
-        seed = f"{self.plan.settings.seed}/{group.copy.builder.build.path}"
-        search = Search(suite, corpus, self._constants(task, bool(changed)), seed, is_long=budget > SHORT_BUDGET)
+        seed = f"{self.plan.settings.seed}/{group.path}"
+        search = Search(suite, corpus, aim.constants, seed, is_long=budget > SHORT_BUDGET)
 
         def run_hand(hand: Sequence[_Sent]) -> list[Reached | None]:
             return group.copy.run(
