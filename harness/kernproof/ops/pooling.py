@@ -32,10 +32,29 @@ def _sums_along(values: Array, axis: Axis, position: int) -> Array:
     return np.asarray(totals.take(end, position) - totals.take(first, position))
 
 
-def average_pool(image: Array, window: Window) -> Array:
+def _sums_and_counts(image: Array, window: Window) -> tuple[Array, Array]:
     sums = _sums_along(_sums_along(image.astype(np.int64), window.h, 1), window.w, 2)
     rows, columns = (_sums_along(np.ones(axis.size, np.int64), axis, 0) for axis in (window.h, window.w))
-    return divide_half_away(sums, np.outer(rows, columns)[..., None])
+    return sums, np.outer(rows, columns)[..., None]
+
+
+def average_pool(image: Array, window: Window) -> Array:
+    return divide_half_away(*_sums_and_counts(image, window))
+
+
+def _overflows(image: Array, window: Window, terms: int) -> dict[str, bool]:
+    """Says whether 32 bits are too few for a window's sum with its rounding term, or for its sum so far, row by row."""
+
+    def is_wide(values: Array) -> bool:
+        return bool((values != values.astype(np.int32)).any())
+
+    rounded = partial = False
+    if terms * -np.iinfo(image.dtype).min + terms // 2 > 1 << 31:
+        sums, counts = _sums_and_counts(image, window)
+        rounded, patches = is_wide(sums + np.sign(sums) * (counts // 2)), window.patches(image)
+        windows = (patches[at].reshape(-1, image.shape[3]) for at in np.ndindex(patches.shape[:3]))
+        partial = any(is_wide(values.cumsum(0, np.int64)) for values in windows)
+    return {"rounded_sum_overflows": rounded, "partial_sum_overflows": partial}
 
 
 def max_pool(image: Array, window: Window) -> Array:
@@ -85,12 +104,13 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         arguments["input_dims"]["n"] = 0
     elif case["refused"] == "empty window":
         arguments["pool_params"]["padding"]["w"] = window.w.filter
+    facts = window.facts() | {"peak": int(np.abs(pooled).max()) * terms * (pool is average_pool)}
     call = Call(
         arguments,
         status=due_status(case),
         macs=taps,
         informative=is_informative(output, low, high),
-        facts=window.facts() | {"peak": int(np.abs(pooled).max()) * terms * (pool is average_pool)},
+        facts=facts | (_overflows(image, window, terms) if pool is average_pool else {}),
     )
     return as_others_call(case, data, call, {"filter_dims": "nc", "output_dims": "n"})
 
