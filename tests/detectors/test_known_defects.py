@@ -1,10 +1,12 @@
 """A known defect excuses what it describes, on a library that has it, and nothing else."""
 
+import numpy as np
 import pytest
 
 from kernproof.engine.executor import Executor
 from kernproof.engine.plan import make_plan
 from kernproof.engine.settings import Settings
+from kernproof.spec.any_api import any_api
 from kernproof.spec.generate import edge_cases
 from support import KERNELS, check, check_cases, edited_snapshot, kinds
 
@@ -45,6 +47,23 @@ def test_the_suite_meets_the_overflow_of_single_rounding():
     results = check_cases(cases, "cortex-m4", defines=("CMSIS_NN_USE_SINGLE_ROUNDING",))
     assert {result["outcome"] for result in results} == {"pass", "known"}
     assert "requantise-once-top-bit" in {item["defect"] for result in results for item in result["findings"]}
+
+
+@pytest.mark.parametrize("path", TARGET_OF_PATH)
+def test_an_average_pool_is_excused_just_where_its_sum_overflows(path):
+    rows = [np.full(65535, -32768), np.full(65536, -32768), np.full(65537, 32767), np.repeat([32767, -32000], 70000)]
+    cases = [
+        KERNELS["arm_avgpool_s16"].case(
+            {"input": (1, 1, row.size, 1), "filter": (1, row.size), "activation": (-32768, 32767)},
+            tensors={"input": row.astype(np.int16).reshape(1, 1, -1, 1)},
+        )
+        for row in rows
+    ]
+    facts = [case.prepare(any_api()).facts for case in cases]
+    assert [item["rounded_sum_overflows"] for item in facts] == [False, True, False, False]
+    assert [item["partial_sum_overflows"] for item in facts] == [False, False, False, True]
+    outcomes = [result["outcome"] for result in check_cases(cases, TARGET_OF_PATH[path])]
+    assert outcomes == ["pass", "known", "pass", "known" if path == "dsp" else "pass"]
 
 
 @pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55"])

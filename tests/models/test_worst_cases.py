@@ -324,6 +324,8 @@ def test_a_defect_that_is_neither_reached_nor_ruled_out_leaves_the_layer_uncheck
 def test_every_defect_that_depends_on_data_has_a_worst_input_or_a_bound():
     """A new one needs either, or a model that it spoils could pass. No float32 kernel has one."""
     aimed_at = {"peak", "state_saturates", "largest_share", "largest_sum"}
+    # A pooling layer is tried on its least and its greatest values, which give the largest sums.
+    aimed_at |= {"rounded_sum_overflows", "partial_sum_overflows"}
     make = Layers()
     layers = [make.lstm(make.tensor((1, 1, 3))), softmax(make.tensor((1, 9), "int16"), "int16")]
     bounded = {name for item in walked(layers)[0].layers for name in item.doubts}

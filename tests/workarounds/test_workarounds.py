@@ -87,6 +87,15 @@ def test_every_route_whose_function_the_default_library_has_is_right_when_forced
     assert len(own) >= 21
 
 
+def test_the_plain_average_is_right_with_padding_strides_batches_and_a_clamp(found):
+    keys = {"input": (2, 258, 259, 2), "filter": (257, 258), "stride": (2, 3), "padding": (1, 2, 3, 4)}
+    data = [{}, {"data_pattern": "greatest"}, {"data_pattern": "rising", "activation": (-20, 30)}]
+    plan = found.linked()
+    with Executor(plan) as executor:
+        results = executor.check([KERNELS["arm_avgpool_s16"].case(keys | item) for item in data], plan.setups[0])
+    assert [result.outcome for result in results] == ["pass"] * 3
+
+
 def on_the_default_library(case):
     """It has no wrapper for transpose convolutions. Only its wrapper in plain C, for no bias, can take groups."""
     kernel = KERNELS[case.kernel.name.replace("transpose_conv_wrapper", "transpose_conv")]

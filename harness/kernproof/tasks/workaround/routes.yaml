@@ -273,6 +273,11 @@ routes:
     instead:
       arm_transpose_s8: return plain_transpose(input, output, input_dims, transpose_params);
 
+  - where: input_dims->n > 0
+    when: {avgpool-s16-sum-overflows: (int64_t)filter_dims->h * filter_dims->w > 65535}
+    instead:
+      arm_avgpool_s16: return plain_average_s16(pool_params, input_dims, input, filter_dims, output_dims, output);
+
   - when: {softmax-s16-certainty-wraps: row_size == 1, softmax-s16-sum-rounds-up: row_size > 8}
     instead: {arm_softmax_s16: return plain_softmax_s16($ARGUMENTS);}
 
