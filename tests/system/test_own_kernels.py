@@ -104,3 +104,22 @@ def test_scratch_structs_status_and_assembly(tmp_path):
         (False, "pass", 9),
         (True, "fail", 8),
     ]
+
+
+_CONV = """#include <stdint.h>
+void conv(const int8_t *input_data, int8_t *output_data)"""
+
+
+@pytest.mark.parametrize(
+    ("upscale", "status", "words"),
+    [(1, 1, "never written"), (2, 2, "`upscale` needs a parameter called upscale_dims")],
+)
+def test_only_a_real_upscale_needs_its_parameter_and_the_message_names_it(tmp_path, upscale, status, words):
+    (tmp_path / "conv.h").write_text(_CONV + ";\n")
+    (tmp_path / "conv.c").write_text(_CONV + " { (void)input_data, (void)output_data; }\n")
+    (tmp_path / "kernproof.toml").write_text(
+        'sources = "conv.c"\nheaders = "conv.h"\n[kernels.conv]\nimplements = "arm_convolve_s8"\n'
+        f"only = {{ groups = 1, upscale = {upscale} }}\n"
+    )
+    done = kernproof("run", "--case", "{kernel: conv}", *M4, cwd=tmp_path)
+    assert (done.returncode, words in done.stdout + done.stderr) == (status, True), done.stdout + done.stderr

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -39,12 +40,14 @@ _SAMPLES = 20
 @functools.cache
 def _binding(kernel: Kernel, api: Api) -> Binding:
     """Builds that see the same header share a binding, and with it each case's encoded row."""
+    reasons: Counter[str] = Counter()
     for index in range(max(kernel.operator.sweep, _SAMPLES)):
         try:
             return bind(kernel, api, sweep_case(kernel, 0, index).prepare(api))
-        except UnsupportedError:
-            continue
-    raise KernproofError(f"This release of the library supports none of the built-in cases for {kernel.name}.")
+        except UnsupportedError as error:
+            reasons[str(error)] += 1
+    advice = " Check its `only` and `needs`." * isinstance(kernel.library, Library)
+    raise KernproofError(f"{kernel.name} can take none of the built-in cases: {reasons.most_common(1)[0][0]}.{advice}")
 
 
 class Builder:

@@ -102,8 +102,8 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
     if case["int32_bias"]:
         require_v6(api, "32-bit bias for int16")
     require_old_rules(case, api, window.w.out)
-    if upscale and "upscale_dims" not in parameters:
-        raise UnsupportedError("this release of the library has no upscale_dims; v7.0.0 is the first that does")
+    if upscale not in (None, (1, 1)) and "upscale_dims" not in parameters:
+        raise UnsupportedError("`upscale` needs a parameter called upscale_dims, which CMSIS-NN has from v7.0.0 on")
 
     output_shape = case["input"][0], window.h.out, window.w.out, case["out_channels"]
     filter_shape = case["out_channels"], *case["filter"], case["input"][3] // case["groups"]
