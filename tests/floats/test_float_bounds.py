@@ -71,6 +71,29 @@ def test_one_lost_term_shows_however_long_the_sum(name, values, least_share, dep
     assert ((wrong < low) | (wrong > high))[terms != 0].mean() >= least_share
 
 
+@pytest.mark.parametrize("size", [1, 2, 8, 256, 1001])
+@pytest.mark.parametrize("spread", [0, 1, 30])
+def test_a_float32_softmax_need_not_subtract_the_greatest_value(size, spread):
+    random = np.random.default_rng(size)
+    rows = np.float32(random.uniform(-50, 60, (60, 1)) + random.uniform(-0.5, 0.5, (60, size)) * spread)
+    low, high = prepared("arm_softmax_f32", {"input": rows}, input=rows.shape).arguments["output_data"].bounds
+    for powers in (np.exp(rows), np.exp(rows - rows.max(axis=1, keepdims=True))):
+        for lanes in (1, 4):
+            sums = np.float32(summed(powers.astype(float), np.float32, lanes, False, False))[:, None]
+            for result in (powers / sums, powers * (1 / sums)):
+                assert ((low <= result) & (result <= high)).all()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value", "is_exact"),
+    [(np.float32, 0, True), (np.float32, 120, True), (np.float32, 60, False), (np.float16, 2, True)],
+)
+def test_a_softmax_of_equal_values_shows_a_lost_term(dtype, value, is_exact):
+    name, row = f"arm_softmax_f{np.finfo(dtype).bits}", np.full((1, 1024), value, dtype)
+    low, high = prepared(name, {"input": row}, input=row.shape).arguments["output_data"].bounds
+    assert (np.array_equal(low, high), high.max() < dtype(1 / 1023)) == (is_exact, True)
+
+
 def test_most_cases_are_exact_and_none_holds_a_special_value():
     shares = {}
     for kernel in FLOAT_KERNELS:

@@ -123,3 +123,19 @@ def test_only_a_real_upscale_needs_its_parameter_and_the_message_names_it(tmp_pa
     )
     done = kernproof("run", "--case", "{kernel: conv}", *M4, cwd=tmp_path)
     assert (done.returncode, words in done.stdout + done.stderr) == (status, True), done.stdout + done.stderr
+
+
+def test_a_failure_shows_the_interval_that_was_allowed(tmp_path):
+    prototype = "void flat(float *output_data, int num_rows, int row_size)"
+    (tmp_path / "flat.h").write_text(prototype + ";\n")
+    (tmp_path / "flat.c").write_text(
+        prototype + " { for (int i = 0; i < num_rows * row_size; i++) output_data[i] = 2; }\n"
+    )
+    (tmp_path / "kernproof.toml").write_text(
+        'sources = "flat.c"\nheaders = "flat.h"\n[kernels.flat]\nimplements = "arm_softmax_f32"\n'
+    )
+    done = kernproof("run", "--case", "{kernel: flat, input: [1, 7], spread: 0}", *M4, cwd=tmp_path)
+    (result,) = read_results(tmp_path / "build/results")["results"]
+    low, high = result["findings"][0]["first"][0]["allowed"]
+    assert low < 1 / 7 < high
+    assert f"(allowed: {low} to {high}), got 2.0" in done.stdout

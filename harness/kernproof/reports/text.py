@@ -82,7 +82,8 @@ def _finding_lines(item: Finding) -> Iterator[str]:
         labels = [f"{axis.lower()}=" for axis in item.axes or ""] or [""] * len(element.index)
         index = ", ".join(f"{label}{position}" for label, position in zip(labels, element.index, strict=False))
         actual = "never written" if element.actual is None else f"got {element.actual}"
-        yield f"    [{index}] expected {element.expected}, {actual}"
+        allowed = " (allowed: {} to {})".format(*element.allowed) if element.allowed else ""
+        yield f"    [{index}] expected {element.expected}{allowed}, {actual}"
 
 
 def _defect_lines(name: str, defect: DefectInfo, *, is_brief: bool) -> Iterator[str]:

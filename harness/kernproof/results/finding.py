@@ -35,6 +35,8 @@ class WrongElement(Stored, frozen=True):
     index: tuple[int, ...]
     expected: int | float | str
     actual: int | float | str | None
+    # The least and the greatest right value, where they differ.
+    allowed: tuple[int | float | str, int | float | str] | None = None
 
 
 class Picture(Stored, frozen=True):

@@ -71,6 +71,13 @@ def _number(value: Any) -> int | float | str:
     return number if np.isfinite(number) else f"{number} (0x{int(_bits(np.array([value]))[0]):X})"
 
 
+def _wrong_element(output: Output, index: tuple[int, ...], actual: Array, unwritten: Array) -> WrongElement:
+    low, high = (np.broadcast_to(end, actual.shape)[index] for end in output.bounds or (0, 0))
+    allowed = (_number(low), _number(high)) if low < high else None
+    got = None if unwritten[index] else _number(actual[index])
+    return WrongElement(index, _number(output.expected[index]), got, allowed)
+
+
 def _largest_error(expected: Array, actual: Array) -> int | None:
     return int(np.abs(expected.astype(float) - actual).max()) if expected.dtype.kind in "iu" else None
 
@@ -86,10 +93,7 @@ def _three_ways(output: Output, reference: Array, actual: Array) -> str:
 
 def _mismatch(output: Output, actual: Array, wrong: Array, unwritten: Array, note: str) -> Finding:
     count, missed = int(wrong.sum()), int(unwritten.sum())
-    first = [
-        WrongElement(index, _number(output.expected[index]), None if unwritten[index] else _number(actual[index]))
-        for index in map(tuple, np.argwhere(wrong)[:SHOWN].tolist())
-    ]
+    first = [_wrong_element(output, tuple(index), actual, unwritten) for index in np.argwhere(wrong)[:SHOWN].tolist()]
     message = f"{count} of {wrong.size} elements of {output.name} differ"
     if missed:
         message += f"; {'all' if missed == count else missed} of them were never written"

@@ -10,7 +10,8 @@ const tagLabels = (entry) => entry.detail.tags.map((tag) => tagLabel(tag));
 function firstElements({ first, axes }) {
   const named = (position, axis) => (axes?.[axis] ? `${axes[axis].toLowerCase()}=${position}` : position);
   const row = (cell, ...texts) => html("tr", "", texts.map((text, column) => html(cell, column ? "n" : "", text)));
-  const rows = first.map((item) => row("td", item.index.map(named).join(" "), item.expected, item.actual ?? "never written"));
+  const due = ({ expected, allowed }) => (allowed ? `${expected} (allowed: ${allowed.join(" to ")})` : expected);
+  const rows = first.map((item) => row("td", item.index.map(named).join(" "), due(item), item.actual ?? "never written"));
   return html("table", "", html("thead", "", row("th", "first at", "expected", "got")), html("tbody", "", rows));
 }
 

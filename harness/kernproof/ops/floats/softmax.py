@@ -6,7 +6,7 @@ import numpy as np
 
 from kernproof.ops import softmax as integer
 from kernproof.ops.floats.shared.family import NO_INPUT, check_count, float_kernels, float_operator
-from kernproof.ops.floats.shared.functions import exp
+from kernproof.ops.floats.shared.functions import exp, scaled_exp
 from kernproof.ops.floats.shared.rounding import Format, divide, sum_of_products
 from kernproof.ops.floats.shared.tensors import OFFSET, VALUES, Tensors
 from kernproof.ops.shared.flat import check_flat
@@ -19,11 +19,24 @@ from kernproof.spec.parameters import Integer
 from kernproof.spec.tolerance import Tolerance
 
 
-def softmax(kind: Format, below_greatest: Array) -> Tolerance:
+def _sums(kind: Format, powers: Tolerance) -> Tolerance:
+    return sum_of_products(kind, np.matmul, powers, np.ones((powers.value.shape[-1], 1)))
+
+
+def softmax(kind: Format, below_greatest: Array, greatest: Array) -> Tolerance:
+    """A float32 kernel need not subtract a row's greatest value, if the type can hold that value's exponential."""
     powers = exp(kind, kind.rounded(Tolerance.exact(below_greatest)))
-    sums = sum_of_products(kind, np.matmul, powers, np.ones((below_greatest.shape[-1], 1)))
+    sums = _sums(kind, powers)
     # The greatest element alone gives 1, and adding to it never rounds below that.
-    return divide(kind, powers, replace(sums, low=np.maximum(sums.low, 1)))
+    shifted = divide(kind, powers, replace(sums, low=np.maximum(sums.low, 1)))
+    may_skip = (greatest != 0) & (abs(greatest) < np.log(kind.greatest))
+    # In float16 the wider bound would hide a lost term, even in a row of equal values.
+    if kind.dtype == np.float16 or not may_skip.any():
+        return shifted
+    powers = scaled_exp(kind, Tolerance.exact(below_greatest), greatest)
+    plain = divide(kind, powers, _sums(kind, powers))
+    low, high = np.minimum(shifted.low, plain.low), np.maximum(shifted.high, plain.high)
+    return replace(shifted, low=np.where(may_skip, low, shifted.low), high=np.where(may_skip, high, shifted.high))
 
 
 def check(case: Case) -> None:
@@ -40,13 +53,14 @@ def prepare(case: Case, tensors: Tensors, api: Api) -> Call:
         centres = tensors.data.integers("centres", (*shape[:-1], 1), -2, 2) * tensors.data.choice("apart", (1, 1, 60))
         near = tensors.seeded("input", shape, spread / 2, step=0.5) if spread else np.zeros(shape)
         tensor = tensors.moved((centres + near).astype(tensors.kind.dtype))
-    below = tensor.astype(float) - tensor.max(axis=-1, keepdims=True)
+    greatest = tensor.max(axis=-1, keepdims=True).astype(float)
+    below = tensor - greatest
     tensors.kind.check_range(-below)
     arguments = {
         "input_data": Input("input", tensor),
         "num_rows": tensor.size // shape[-1],
         "row_size": shape[-1],
-        "output_data": tensors.output(softmax(tensors.kind, below)),
+        "output_data": tensors.output(softmax(tensors.kind, below, greatest)),
     }
     return Call(arguments, facts={"least_exponent": float(below.min())})
 

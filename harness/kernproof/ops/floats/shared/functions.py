@@ -36,6 +36,12 @@ def exp(kind: Format, argument: Tolerance) -> Tolerance:
     return _small_results(kind, argument.through(np.exp).widened(relative=error))
 
 
+def scaled_exp(kind: Format, argument: Tolerance, greatest: Array) -> Tolerance:
+    """exp(argument + greatest) in units of exp(greatest), so it has the error that goes with the whole argument."""
+    error = _exp_error(kind, Tolerance.exact(argument.value + greatest))
+    return _small_results(kind, argument.through(np.exp).widened(relative=error))
+
+
 def sigmoid(kind: Format, argument: Tolerance) -> Tolerance:
     result = argument.through(lambda values: np.exp(-np.logaddexp(0, -values)))
     # An error in the exponential reaches the quotient scaled by 1 - sigmoid. The sum and the quotient round too.
