@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from msgspec.structs import replace
 
 from kernproof.errors import shortened
@@ -39,3 +40,22 @@ def test_one_table_for_a_terminal_and_for_markdown():
 def test_a_kernels_page_names_every_tensor_that_a_case_may_give():
     rows = invoke("list", "arm_convolve_s8").output.partition("may give")[2].partition("\n\n")[0].splitlines()[1:]
     assert {row.split()[0] for row in rows} == {"input", "filter", "bias", "expected"}
+
+
+@pytest.mark.parametrize(
+    ("kernel", "shown", "hidden"),
+    [
+        (
+            "arm_convolve_s8",
+            ["const int32_t *", "upscale ", "greatest value (-128..127)"],
+            ["int32_bias", "int8_getter"],
+        ),
+        ("arm_convolve_s16", ["int32_bias", "greatest value (-32768..32767)"], ["int8_getter", "groups"]),
+        ("arm_depthwise_conv_wrapper_s8", ["const int8_t *"], ["for_getters"]),
+        ("kp_resize", [".output_h = 6"], []),
+        ("arm_batch_matmul_f32", ["const float *", "{.n = 1, .h = 1, .w = 8, .c = 4}"], []),
+    ],
+)
+def test_a_kernels_page_has_types_and_members_and_only_what_applies(kernel, shown, hidden):
+    page = invoke("list", kernel).output
+    assert [text for text in shown + hidden if text in page] == shown

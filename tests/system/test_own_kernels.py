@@ -139,3 +139,15 @@ def test_a_failure_shows_the_interval_that_was_allowed(tmp_path):
     low, high = result["findings"][0]["first"][0]["allowed"]
     assert low < 1 / 7 < high
     assert f"(allowed: {low} to {high}), got 2.0" in done.stdout
+
+
+def test_arguments_may_name_the_members_that_list_shows_of_a_struct_that_can_be_null(tmp_path):
+    prototype = "int same(const signed char *input, signed char *output, int count)"
+    (tmp_path / "same.h").write_text(prototype + ";\n")
+    (tmp_path / "same.c").write_text(prototype + " { while (count--) output[count] = input[count]; return 0; }\n")
+    (tmp_path / "kernproof.toml").write_text(
+        'sources = "same.c"\nheaders = "same.h"\n[kernels.same]\nimplements = "kp_resize_linear_s8"\nstatus = 0\n'
+        'arguments.count = "params.input.c * params.output_h * params.output_w"\n'
+    )
+    done = kernproof("run", "--case", "{kernel: same, input: [1, 2, 3, 4], size: [3, 4]}", *M4, cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -12,7 +12,7 @@ from kernproof.inputs.own.repack import read_repacks
 from kernproof.inputs.own.values import Arguments, Size
 from kernproof.spec.any_api import any_api
 from kernproof.spec.api import Api, CType
-from kernproof.spec.call import Call, Scratch, SizeOf
+from kernproof.spec.call import Call, Nullable, Present, Scratch, SizeOf
 from kernproof.spec.data import Data
 from kernproof.spec.operator import Case, Kernel
 
@@ -55,7 +55,11 @@ class Translation:
 
     def _values(self, call: Call) -> dict[str, Any]:
         """What an expression may name: the arguments, also as the built-in kernel's prototype calls them."""
-        given = call.arguments
+        # A struct that is NULL in other cases has its members named like any other.
+        given = {
+            name: Present(value.fields) if isinstance(value, Nullable) and value.fields else value
+            for name, value in call.arguments.items()
+        }
         return {name: given[key] for name, key in self._base.aliases.items() if key in given} | given
 
     def _scratches(self, call: Call, api: Api) -> dict[str, Scratch]:
