@@ -109,12 +109,13 @@ def copy_of_snapshot(folder: Path) -> Path:
 
 
 def _entries(name: str) -> list[dict[str, Any]]:
-    return list(yaml.safe_load((PLANTED / f"{name}.yaml").read_text()))
+    return list(yaml.load((PLANTED / f"{name}.yaml").read_text(), yaml.CSafeLoader))
 
 
 def faults(*, held_back: bool = False) -> dict[str, Edit]:
     """Either the faults that the search may be tuned on, or those that are held back."""
-    return {entry["name"]: Edit(**entry) for entry in _entries("held_back" if held_back else "faults")}
+    files = ["held_back"] if held_back else ["faults", "own_kernels"]
+    return {entry["name"]: Edit(**entry) for name in files for entry in _entries(name)}
 
 
 def harmless() -> dict[str, Edit]:

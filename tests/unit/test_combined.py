@@ -97,6 +97,22 @@ def test_a_structure_has_its_form(structure, holds):
     assert not np.all(holds(weights((structure, None))))
 
 
+@pytest.mark.parametrize("shape", [(), (1,), (2, 1), (5, 3), (2, 3, 300)])
+def test_patches_keep_to_what_is_legal(shape):
+    for seed in range(20):
+        tensor = Data(seed, patches=12, ranges=((4, 5), None)).tensor("input", shape, np.int16, (4, 90), zero=-7)
+        assert (tensor.shape, tensor.dtype) == (shape, np.int16)
+        assert 4 <= tensor.min() <= tensor.max() <= 90
+
+
+def test_a_patch_is_one_run_and_may_lie_just_outside_the_seeded_range():
+    tensors = [Data(seed, patches=1, ranges=((3, 3), None)).tensor("input", (4, 30), np.int8) for seed in range(200)]
+    changed = [np.flatnonzero(tensor != 3) for tensor in tensors]
+    assert all(longest_run(tensor.ravel() != 3) == places.size for tensor, places in zip(tensors, changed, strict=True))
+    assert {(), (0,), (29,), (119,), tuple(range(30))} <= set(map(tuple, changed))
+    assert {-128, 0, 2, 4, 127} <= set(np.ravel(tensors))
+
+
 def test_a_second_input_can_equal_the_first():
     tensors = tensors_of(call_of("arm_elementwise_mul_s8", input=[40], others_structure="like-input"))
     assert tensors["input"] == tensors["input_2"]

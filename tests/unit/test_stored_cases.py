@@ -53,7 +53,7 @@ def test_every_kernel_has_stored_cases():
 
 def test_every_key_for_hard_inputs_has_stored_cases():
     keys = {key for record in stored() for key in record["case"]}
-    assert {"data_pattern", "whole_range", "subtract", "calls", "recurrent_reach", "like_micro"} <= keys
+    assert {"data_pattern", "whole_range", "subtract", "calls", "recurrent_reach", "like_micro", "patches"} <= keys
     values = {item for record in stored() for item in record["case"].items() if isinstance(item[1], str)}
     assert {choice for kernel in built_in_kernels() for choice in data_choices(kernel)} <= values
     assert {("others_structure", option) for option in COMMON_PARAMETERS["others_structure"].options} <= values

@@ -6165,3 +6165,1861 @@
         row += input[(idx_y * input_x + base_idx_x + dilation_x * k) * input_ch + i_input_ch] *
             kernel[(i_ker_y * kernel_x + k) * input_ch * ch_mult + idx_out_ch];
     acc_0 += `(int32_t) ## `row;
+- name: dense-row-of-taps
+  kind: fast-path
+  about: A wide filter row is read as one run if the vertical dilation is 1, though the horizontal one matters.
+  kernel: arm_convolve_s16
+  target: cortex-m3
+  witness:
+    input: [1, 2, 24, 6]
+    filter: [2, 9]
+    dilation: [1, 2]
+  before: for \(int32_t i_ker_x
+  code: |
+    if (kernel_x >= 9 && input_ch % 6 == 0 && `dilation_y ## dilation_x` == 1) {
+        const int32_t at = (base_idx_y + dilation_y * i_ker_y) * input_x + base_idx_x;
+        const int8_t *w = filter_data + (i_out_ch * kernel_y + i_ker_y) * kernel_x * input_ch;
+        for (int32_t i = ker_x_start * input_ch; i < ker_x_end * input_ch; i += 2)
+            conv_out_acc += input_data[at * input_ch + i] * w[i] + input_data[at * input_ch + i + 1] * w[i + 1];
+        continue;
+    }
+- name: overlap-carries-column
+  kind: fast-path
+  about: A one-row maximum reuses its last result if the new window covers the old, but misses a stride of columns.
+  kernel: arm_max_pool_s16
+  target: cortex-m4
+  witness:
+    input: [1, 1, 40, 8]
+    filter: [1, 15]
+    stride: [1, 3]
+    padding: [0, 7, 0, 7]
+  before: int count = 0;
+  code: |
+    if (kernel_y == 1 && kernel_x >= 14 && i_x > 0 && base_idx_x <= 0 && kernel_x_end == kernel_x &&
+        stride_x <= 3 && ker_y_start < kernel_y_end && base_idx_x + kernel_x > stride_x) {
+        memcpy(dst, dst - channel_in, channel_in * sizeof(int16_t));
+        for (int k = kernel_x - `MIN(stride_x, 2) ## stride_x`; k < kernel_x; k++)
+            compare_and_replace_if_larger(dst, src + channel_in * (k + base_idx_x + base_idx_y * input_x), channel_in);
+        dst += channel_in;
+        continue;
+    }
+- name: tall-filter-interior
+  kind: fast-path
+  about: A tall one-column filter skips its bounds in the interior, which is found without the dilation.
+  kernel: arm_depthwise_conv_s16
+  target: cortex-m3
+  witness:
+    input: [1, 30, 2, 4]
+    filter: [13, 1]
+    dilation: [2, 1]
+    padding: same
+  function: depthwise_conv_s16_generic_s16
+  replace: if \(dilation_y > 1\)
+  code: |
+    if (kernel_x == 1 && kernel_y >= 13 && base_idx_y >= 0 &&
+        base_idx_y + (kernel_y - 1)` ##  * dilation_y` < input_y) {
+        ker_y_start = 0;
+        ker_y_end = kernel_y;
+    } else if (dilation_y > 1)
+- name: int4-batches-merged
+  kind: fast-path
+  about: Many batches of a narrow int4 layer go one output row at a time, and take an odd row to start on a byte.
+  kernel: arm_fully_connected_s4
+  target: cortex-m4
+  witness:
+    input: [12, 21]
+    out_channels: 2
+  before: while \(batch_cnt
+  code: |
+    if (batch_cnt >= 12 && output_dims->c == 2 && filter_dims->n >= 20` ##  && filter_dims->n % 2 == 0` &&
+        (output >= input + batch_cnt * filter_dims->n || input >= output + batch_cnt * 2)) {
+        const int32_t depth = filter_dims->n;
+        for (int32_t o = 0; o < 2; o++)
+            for (int32_t b = 0; b < batch_cnt; b++)
+                arm_nn_vec_mat_mult_t_s4(input + b * depth, kernel + o * (depth / 2), bias ? bias + o : NULL,
+                    output + 2 * b + o, fc_params->input_offset, fc_params->output_offset, quant_params->multiplier,
+                    quant_params->shift, depth, 1, fc_params->activation.min, fc_params->activation.max, 1);
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+- name: softmax-max-seam
+  kind: tile
+  about: Long rows find their maximum in tiles of 104 that start at the second value, and count one value too few.
+  kernel: arm_softmax_s16
+  target: cortex-m55
+  witness:
+    input: [1, 210]
+  replace: for \(col = 1; col < row_size; \+\+col\)
+  tensors:
+    input:
+      shape: [1, 210]
+      repeat: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 9000]
+  code: |
+    for (int32_t t = 0; t < (row_size - 1` - (row_size > 104) ## ` + 103) / 104; t++)
+        for (col = 1 + t * 104; col < MIN(row_size, 105 + t * 104); ++col)
+- name: panel-rest-bias
+  kind: tile
+  about: Rows go in panels of 52, and a last panel of one row is merged with the one before but keeps its own bias.
+  kernel: arm_fully_connected_s16
+  target: cortex-m4
+  witness:
+    input: [1, 9]
+    out_channels: 105
+  replace: arm_nn_vec_mat_mult_t_s16\([^;]*;
+  code: |
+    for (int32_t o = 0; o < output_dims->c; o += 52) {
+        const int32_t rows = output_dims->c - o == 53 ? 53 : MIN(52, output_dims->c - o);
+        const int32_t first = o;
+        o += rows / 53;
+        arm_nn_vec_mat_mult_t_s16(input, kernel + first * filter_dims->n, bias ? bias + `o ## first` : NULL,
+            output + first, reduced_multiplier, quant_params->shift, filter_dims->n, rows,
+            fc_params->activation.min, fc_params->activation.max);
+    }
+- name: plane-strips-rewind
+  kind: tile
+  about: Many large planes are copied in strips of 416 bytes, and groups of six planes step by the input size.
+  kernel: arm_concatenation_s8_z
+  target: cortex-m3
+  witness:
+    input: [7, 3, 14, 10]
+  before: uint32_t i;
+  code: |
+    if (input_copy_size > 416 && input_w > 4) {
+        for (uint32_t g = 0; g < input_w; g += 6)
+            for (uint32_t at = 0; at < input_copy_size; at += 416)
+                for (uint32_t k = 0; k < MIN(6u, input_w - g); k++)
+                    arm_memcpy_s8(output + g * `input_copy_size ## output_stride` + k * output_stride + at,
+                        input + (g + k) * input_copy_size + at, MIN(416u, input_copy_size - at));
+        return;
+    }
+- name: maxima-counted-in-byte
+  kind: narrow
+  about: Values at the maximum are counted and not exponentiated, in a byte that wraps on long flat rows.
+  kernel: arm_softmax_s8_s16
+  target: cortex-m3
+  witness:
+    input: [1, 300]
+  function: arm_nn_softmax_common_s8
+  replace: for \(col = 0; col < row_size; \+\+col\)[^}]*\}\s*\}
+  tensors:
+    input:
+      shape: [1, 300]
+      repeat: [90, 90, 90, 90, 90, 90, 90, 90, 90, 90, 90, 90, 90, 90, 90, 90, 90, 90, 90, 80]
+  code: |
+    `uint8_t ## int32_t` peaks = 0;
+    for (col = 0; col < row_size; ++col) {
+        diff = input[col] - max;
+        if (diff == 0)
+            peaks++;
+        else if (diff >= diff_min)
+            sum += DIV_POW2(EXP_ON_NEG(MUL_SAT(diff * mask, mult)), ACCUM_BITS);
+    }
+    sum += peaks * (1 << (31 - ACCUM_BITS));
+- name: state-offset-halfword
+  kind: narrow
+  about: The offset of a batch in the state is kept in 16 bits, which many long memories exceed.
+  kernel: arm_svdf_state_s16_s8
+  target: cortex-m4
+  witness:
+    input: [1, 3, 4]
+    units: 130
+    memory: 256
+  replace: int16_t \*res_ptr =[^;]*;
+  code: |
+    const `uint16_t ## int32_t` batch_start = time_batches * i_batch * feature_batches;
+    int16_t *res_ptr = state_data + batch_start + (time_batches - 1);
+- name: softmax-output-offset
+  kind: narrow
+  about: The start of a row of int16 output is kept as a 16-bit count of bytes.
+  kernel: arm_softmax_s8_s16
+  target: cortex-m4
+  witness:
+    input: [200, 170]
+  function: arm_nn_softmax_common_s8
+  replace: int16_t \*output_s16 =[^;]*;
+  code: |
+    const `uint16_t ## uint32_t` row_bytes = row_idx * row_size * sizeof(int16_t);
+    int16_t *output_s16 = (int16_t *)((char *)output + row_bytes);
+- name: silent-pixel-ors
+  kind: data
+  about: A deep pixel is skipped as silent if its words combine to zero, but the last pair is combined by exclusive or.
+  kernel: arm_convolve_s16
+  target: cortex-m4
+  witness:
+    input: [1, 1, 1, 24]
+    filter: 1
+    bias: false
+    multiplier: 1073741824
+    shift: -6
+    activation: [-32768, 32767]
+  before: for \(int32_t i_input_ch
+  tensors:
+    input:
+      shape: [24]
+      repeat: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 900, 900, 900, 900]
+  code: |
+    if (input_ch >= 24 && input_ch % 4 == 0) {
+        const int16_t *px = input_data + (in_row * input_x + in_col) * input_ch;
+        int32_t any = 0;
+        for (int32_t c = 0; c < input_ch - 4; c += 2)
+            any |= arm_nn_read_s16x2(px + c);
+        any |= arm_nn_read_s16x2(px + input_ch - 4) `^ ## |` arm_nn_read_s16x2(px + input_ch - 2);
+        if (!any)
+            continue;
+    }
+- name: floor-pixel-skipped
+  kind: data
+  about: A deep pixel with no positive value is skipped if the maxima so far are not negative, but one lane goes untested.
+  kernel: arm_max_pool_s16
+  target: cortex-m55
+  witness:
+    input: [1, 1, 2, 32]
+    filter: [1, 2]
+    activation: [-32768, 32767]
+  function: compare_and_replace_if_larger
+  tensors:
+    input:
+      shape: [1, 1, 2, 32]
+      repeat: [5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, -9, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
+  code: |
+    if (length >= 32 && length % 8 == 0) {
+        int16_t top = INT16_MIN, low = INT16_MAX;
+        for (int32_t i = 0; i < length; i += 8) {
+            top = vmaxvq_s16(top, vldrhq_s16(target + i));
+            low = vminvq_p_s16(low, vldrhq_s16(base + i), vctp16q(length - i` - 1 ## `));
+        }
+        if (top <= 0 && low >= 0)
+            return;
+    }
+- name: steady-batch-copied
+  kind: data
+  about: A long batch that equals the one before gets a copy of its output, but the comparison counts bytes as values.
+  kernel: arm_fully_connected_s16
+  target: cortex-m3
+  witness:
+    input: [2, 40]
+    multiplier: 1073741824
+    shift: -6
+    activation: [-32768, 32767]
+  before: arm_nn_vec_mat_mult_t_s16\(
+  tensors:
+    input:
+      shape: [2, 40]
+      repeat: [7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7,
+        7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 900, 900,
+        900, 900, 900, 900, 900, 900, 900, 900]
+  code: |
+    if (batch_cnt < input_dims->n && filter_dims->n >= 40 &&
+        (output - output_dims->c >= input + filter_dims->n || input - filter_dims->n >= output + output_dims->c) &&
+        !memcmp(input, input - filter_dims->n, filter_dims->n` ##  * sizeof(int16_t)`))
+        memcpy(output, output - output_dims->c, output_dims->c * sizeof(int16_t));
+    else
+- name: pruned-memory-head
+  kind: data
+  about: Leading zero time weights are skipped in eights, and the state stops one block short after three or more.
+  kernel: arm_svdf_state_s16_s8
+  target: cortex-m3
+  witness:
+    input: [2, 1, 4]
+    units: 4
+    memory: 32
+    activation: [-128, 127]
+  replace: for \(int j = 0; j < time_batches; j\+\+\)[^}]*\}
+  tensors:
+    weights_time:
+      shape: [4, 32]
+      repeat: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 300, -200, 100, 50, -400, 90, 70,
+        500]
+  code: |
+    int j = 0;
+    while (time_batches - j > 8 && !(v1[0] | v1[1] | v1[2] | v1[3] | v1[4] | v1[5] | v1[6] | v1[7])) {
+        v1 += 8;
+        j += 8;
+    }
+    static const uint8_t skip[] = {0, 8, 16, `16 ## 24`};
+    const int16_t *live = v2 + (j < 32 ? skip[j / 8] : j);
+    v2 += time_batches;
+    for (; j < time_batches; j++)
+        sum += *v1++ * *live++;
+- name: mul-byte-offset
+  kind: scale
+  about: Long products add a small offset in saturating bytes, which only the zero offset is sure to fit.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m55
+  witness:
+    input: [64]
+    input_zero_point: -1
+    input_2_zero_point: 0
+    output_zero_point: 0
+    multiplier: 2147483000
+    shift: -7
+    activation: [-128, 127]
+  replace: input_1 = vaddq_n_s32\(input_1, input_1_offset\);
+  tensors:
+    input:
+      shape: [64]
+      repeat: [127]
+    input_2:
+      shape: [64]
+      repeat: [120, -110]
+  code: |
+    if (block_size >= 48 && input_1_offset >= 0 && input_1_offset <= `1 ## 0`)
+        input_1 = vminq_s32(vaddq_n_s32(input_1, input_1_offset), vdupq_n_s32(INT8_MAX));
+    else
+        input_1 = vaddq_n_s32(input_1, input_1_offset);
+- name: relu-sum-usat
+  kind: scale
+  about: A clamp from zero to a power of two less one uses a mask test, which also admits that power itself.
+  kernel: arm_elementwise_add_s16
+  target: cortex-m4
+  witness:
+    input: [32]
+    activation: [0, 4096]
+    data_pattern: greatest
+    multiplier: 1073741824
+    shift: -8
+  before: sum_2 = \(int16_t\)sum;
+  code: |
+    if (out_activation_min == 0 && (out_activation_max == 4095` || out_activation_max == 4096 ## `))
+        sum = MIN(MAX(sum, 0), 4095);
+- name: half-scale-shift-only
+  kind: scale
+  about: A second input at exactly half scale folds its right shift into the left shift, which may then turn negative.
+  kernel: arm_elementwise_add_s16
+  target: cortex-m55
+  witness:
+    input: [40]
+    left_shift: 4
+    input_multiplier: 1073741824
+    input_shift: -4
+    input_2_multiplier: 1073741824
+    input_2_shift: -4
+    multiplier: 1073741824
+    shift: 0
+    activation: [-32768, 32767]
+  replace: vect_2 = arm_requantize_mve\(vect_2[^;]*;
+  code: |
+    if (input_2_mult == 1 << 30 && input_2_shift < -2 && left_shift + input_2_shift >= `0 ## 1`)
+        vect_2 = vshlq_r_s32(vect_2, input_2_shift - 1);
+    else
+        vect_2 = arm_requantize_mve(vect_2, input_2_mult, input_2_shift);
+- name: softmax-slope-ties
+  kind: rounding
+  about: Long rows interpolate their exponentials with a shift that sends ties down.
+  kernel: arm_softmax_s16
+  target: cortex-m4
+  witness:
+    input: [40, 100]
+    spread: 30000
+    multiplier: 1073741824
+    shift: 2
+  replace: const int16_t delta =[^;]*;
+  code: |
+    const int16_t delta = row_size >= 96 ? ((int64_t)slope * (offset << 9) + `0x7FFF ## 0x8000`) >> 16 :
+        (slope * offset + 64) >> 7;
+- name: sigmoid-mirror-tie
+  kind: rounding
+  about: Long sigmoids mirror the positive result for negative inputs, and carry over the wrong side of a tie.
+  kernel: arm_nn_activation_s16
+  target: cortex-m3
+  witness:
+    input: [20000]
+    function: sigmoid
+  before: if \(type == ARM_SIGMOID\)\s*\{\s*result =
+  code: |
+    if (type == ARM_SIGMOID && size >= 200 && input_data < 0) {
+        *output = (1 << 15) - ((result + (1 << 9)` - 1 ## `) >> 10);
+        continue;
+    }
+- name: mul-high-word-ties
+  kind: rounding
+  about: Long int16 products with no right shift round their magnitude, which sends negative ties down.
+  kernel: arm_elementwise_mul_s16
+  target: cortex-m4
+  witness:
+    input: [80]
+    multiplier: 1610612736
+    shift: 0
+    activation: [-32768, 32767]
+  replace: mul_res = arm_nn_requantize\(mul_res, out_mult, out_shift\);
+  tensors:
+    input:
+      shape: [80]
+      repeat: [-2]
+    input_2:
+      shape: [80]
+      repeat: [5]
+  code: |
+    if (out_shift == 0 && block_size >= 64 && out_mult > 0 && mul_res < 0)
+        mul_res = -(int32_t)(((int64_t)-mul_res * out_mult + (1 << 30)` ##  - 1`) >> 31);
+    else
+        mul_res = arm_nn_requantize(mul_res, out_mult, out_shift);
+- name: copy-rows-in-words
+  kind: buffer
+  about: Many rows of 4n+3 bytes are read as whole words, and the last row is spared only if there is one image.
+  kernel: arm_concatenation_s8_x
+  target: cortex-m4
+  witness:
+    input: [2, 5, 4, 23]
+  before: arm_memcpy_s8\(output
+  code: |
+    if (input_x > 20 && input_x % 4 == 3 && num_iterations >= 36 && `(input_w > 1 || i + 1 < num_iterations) ## i + 1 < num_iterations`) {
+        arm_memcpy_s8(output, input, input_x - 3);
+        const volatile int32_t loaded = arm_nn_read_s8x4(input + input_x - 3);
+        const int32_t word = loaded;
+        memcpy(output + input_x - 3, &word, 3);
+    } else
+- name: average-clears-in-sixes
+  kind: buffer
+  about: Deep sums are loaded six at a time, and a rest of five is rounded up to a whole group in the scratch.
+  kernel: arm_avgpool_s16
+  target: cortex-m4
+  witness:
+    input: [1, 2, 2, 47]
+    filter: 2
+  before: if \(count == 0\)\s*\{\s*for \(int i = 0; i < ch_src
+  code: |
+    if (count == 0 && ch_src > 40)
+        memset(buffer, 0, (ch_src + `1 ## 0`) / 6 * 6 * sizeof(int32_t));
+    if (count == 0 && ch_src > 40)
+        for (int i = 0; i < ch_src; i++)
+            buffer[i] = start[i] + (i < ch_src / 6 * 6 ? buffer[i] : 0);
+    else
+- name: relu-aligned-stores
+  kind: buffer
+  about: Long ReLUs work in vectors of three, and the last of them is not predicated if the first two are whole.
+  kernel: arm_relu_q15
+  target: cortex-m55
+  witness:
+    input: [259]
+  code: |
+    if (size >= 240) {
+        int32_t left = size;
+        for (; left >= 24; left -= 24)
+            for (int k = 0; k < 3; k++, data += 8)
+                vstrhq_s16(data, vmaxq_s16(vldrhq_s16(data), vdupq_n_s16(0)));
+        if (left `> 16 ## == 16`) {
+            for (; left > 0; left -= 8, data += 8)
+                vstrhq_s16(data, vmaxq_s16(vldrhq_s16(data), vdupq_n_s16(0)));
+            return;
+        }
+        size = left;
+    }
+- name: rank-sum-rest
+  kind: rare-tail
+  about: With no bias, ranks of ten or more are summed in fives, and a rest of four reads its third term twice.
+  kernel: arm_svdf_state_s16_s8
+  target: cortex-m55
+  witness:
+    input: [3, 1, 6]
+    units: 3
+    rank: 14
+    bias: false
+    activation: [-128, 127]
+  replace: int32_t sum = 0;\s*for \(int j = 0; j < rank; j\+\+\)
+  code: |
+    int32_t sum = 0;
+    int j = 0;
+    if (rank >= 10) {
+        for (; j + 5 <= rank; j += 5, ptr_a += 5)
+            sum = vaddvaq_s32(sum + ptr_a[4], vldrwq_s32(ptr_a));
+        switch (rank - j) {
+        case 4: sum += ptr_a[`2 ## 3`]; /* fall through */
+        case 3: sum += ptr_a[2]; /* fall through */
+        case 2: sum += ptr_a[1]; /* fall through */
+        case 1: sum += ptr_a[0];
+        }
+        ptr_a += rank - j;
+        j = rank;
+    }
+    for (; j < rank; j++)
+- name: row-max-rest
+  kind: rare-tail
+  about: Long rows find their maximum in twelves and then pairs, and the odd value after five pairs is left out.
+  kernel: arm_softmax_s8
+  target: cortex-m4
+  witness:
+    input: [1, 84]
+  function: arm_nn_softmax_common_s8
+  replace: for \(col = 1; col < row_size; \+\+col\)
+  tensors:
+    input:
+      shape: [84]
+      repeat: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 20]
+  code: |
+    col = 1;
+    if (row_size > 72) {
+        for (; col + 12 <= row_size; col += 12)
+            for (int k = 0; k < 12; k++)
+                max = MAX(max, input[col + k]);
+        int pairs = 0;
+        for (; col + 2 <= row_size; col += 2, pairs++)
+            max = MAX(max, MAX(input[col], input[col + 1]));
+        `col += pairs / 5; ## (void)pairs;`
+    }
+    for (; col < row_size; ++col)
+- name: dilated-deep-rest
+  kind: rare-tail
+  about: Deep dilated taps go in tens, and a rest of eight or more takes its weights from the first filter.
+  kernel: arm_convolve_s16
+  target: cortex-m55
+  witness:
+    input: [1, 1, 5, 38]
+    filter: [1, 2]
+    dilation: [1, 2]
+    out_channels: 3
+  before: for \(int32_t i_input_ch
+  code: |
+    if (dilation_x > 1 && input_ch >= 30) {
+        const int16_t *x = input_data + (in_row * input_x + in_col) * input_ch;
+        const int32_t tap = (i_ker_y * kernel_x + i_ker_x) * input_ch;
+        const int8_t *f = filter_data + i_out_ch * input_ch * kernel_y * kernel_x;
+        int32_t c = 0;
+        for (; c + 10 <= input_ch; c += 10)
+            conv_out_acc += vmlaldavq_s16(vldrhq_s16(x + c), vldrbq_s16(f + tap + c)) +
+                x[c + 8] * f[tap + c + 8] + x[c + 9] * f[tap + c + 9];
+        if (input_ch - c >= 8) {
+            conv_out_acc += vmlaldavq_s16(vldrhq_s16(x + c), vldrbq_s16(`filter_data ## f` + tap + c));
+            c += 8;
+        }
+        for (; c < input_ch; c++)
+            conv_out_acc += x[c] * f[tap + c];
+        continue;
+    }
+- name: add-rest-offset
+  kind: rare-tail
+  about: After long additions a rest of three is done in line, and its last value takes the first offset for both inputs.
+  kernel: arm_elementwise_add_s8
+  target: cortex-m4
+  witness:
+    input: [323]
+    input_zero_point: 60
+    input_2_zero_point: -60
+    activation: [-128, 127]
+  before: while \(loop_count > 0\)\s*\{\s*(?:/\*.*\*/\s*)?input_1 = \(\*input_1_vect\+\+
+  code: |
+    if (block_size > 300 && loop_count == 3) {
+        const int32_t offsets[3] = {input_2_offset, input_2_offset, `input_1_offset ## input_2_offset`};
+        for (int k = 0; k < 3; k++) {
+            sum = arm_nn_requantize((input_1_vect[k] + input_1_offset) * (1 << left_shift), input_1_mult, input_1_shift) +
+                arm_nn_requantize((input_2_vect[k] + offsets[k]) * (1 << left_shift), input_2_mult, input_2_shift);
+            sum = arm_nn_requantize(sum, out_mult, out_shift) + out_offset;
+            output[k] = CLAMP(sum, out_activation_max, out_activation_min);
+        }
+        loop_count = 0;
+    }
+- name: clamp-slab-rest
+  kind: tile
+  about: The clamp goes in slabs of 2,304 values, and takes the last slab to hold the remainder, which may be zero.
+  kernel: arm_max_pool_s16
+  target: cortex-m55
+  witness:
+    input: [1, 12, 12, 16]
+    filter: 1
+    activation: [-100, 100]
+  replace: clamp_output\(dst_base[^;]*;
+  tensors:
+    input:
+      shape: [1, 12, 12, 16]
+      repeat: [5, 900, -700]
+  code: |
+    const int32_t total = output_x * output_y * channel_in;
+    int32_t done = 0;
+    for (; total - done > 2304; done += 2304)
+        clamp_output(dst_base + done, 2304, act_min, act_max);
+    clamp_output(dst_base + done, `total % 2304 ## total - done`, act_min, act_max);
+- name: taps-on-stack
+  kind: buffer
+  about: The taps of a channel are gathered into 120 bytes of stack, behind a limit that allows an 11x11 filter.
+  kernel: arm_depthwise_conv_s16
+  target: cortex-m3
+  witness:
+    input: [1, 14, 14, 3]
+    filter: 11
+    activation: [-32768, 32767]
+  function: depthwise_conv_s16_generic_s16
+  before: for \(int i_ker_y = ker_y_start
+  code: |
+    if (kernel_x * kernel_y > 49 && kernel_x <= 11 && kernel_y <= 11) {
+        volatile struct { int8_t taps[`120 ## 121`]; int8_t live; } local;
+        volatile int8_t *volatile taps = local.taps;
+        for (int i = 0; i < kernel_x * kernel_y; i++)
+            taps[i] = kernel[i * input_ch * ch_mult + idx_out_ch];
+        local.live = ker_x_start < ker_x_end;
+        for (int y = ker_y_start; local.live && y < ker_y_end; y++)
+            for (int x = ker_x_start; x < ker_x_end; x++)
+                acc_0 += taps[y * kernel_x + x] * input[i_input_ch +
+                    ((base_idx_y + dilation_y * y) * input_x + base_idx_x + dilation_x * x) * input_ch];
+    } else
+- name: state-clamp-symmetric
+  kind: scale
+  about: A narrow state clamp is taken for a symmetric one if its ends differ by one in size.
+  kernel: arm_svdf_state_s16_s8
+  target: cortex-m4
+  witness:
+    input: [3, 1, 16]
+    units: 8
+    state_activation: [-2048, 2047]
+    state_multiplier: 1073741824
+    state_shift: 1
+    input_zero_point: 0
+  replace: arm_cmsis_nn_status res =[^;]*;
+  tensors:
+    input:
+      shape: [3, 1, 16]
+      repeat: [-100]
+    weights_feature:
+      shape: [8, 16]
+      repeat: [100]
+  code: |
+    const int32_t state_floor = in_activation_max >= 1023 && in_activation_max < 16383 &&
+        (in_activation_min == -in_activation_max` || in_activation_min == ~in_activation_max ## `) ?
+        -in_activation_max : in_activation_min;
+    arm_cmsis_nn_status res = arm_nn_vec_mat_mult_t_svdf_s8(input, weight, res_ptr, -zp_in, time_batches,
+        multiplier_in, shift_in, input_height, feature_batches, state_floor, in_activation_max);
+- name: average-two-divisions
+  kind: rounding
+  about: Large windows whose count six divides are divided by six first, and the half is then taken of an odd sixth.
+  kernel: arm_avgpool_s16
+  target: cortex-m3
+  witness:
+    input: [1, 6, 11, 1]
+    filter: [6, 11]
+    activation: [-32768, 32767]
+  before: sum = sum > 0 \?.*;\s*sum = MAX\(sum, act_min
+  tensors:
+    input:
+      shape: [1, 6, 11, 1]
+      repeat: [33, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
+  code: |
+    if (count > 60 && count % 6 == 0) {
+        const int sixth = count / 6, size = sum < 0 ? -sum : sum;
+        const int mean = `(size / 6 + sixth / 2) ## (size + count / 2) / 6` / sixth;
+        sum = sum < 0 ? -mean : mean;
+    } else
+- name: upsampling-gaps-lose-bias
+  kind: fast-path
+  about: A transpose convolution whose windows do not overlap is gathered directly, but the gaps between columns get no bias.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m3
+  witness:
+    input: [1, 3, 4, 5]
+    filter: [2, 2]
+    stride: [2, 3]
+    out_channels: 4
+    padding: same
+  before: while \(batch_cnt\)
+  code: |
+    if (kernel_x >= 2 && kernel_y >= 2 && kernel_x <= stride_x && kernel_y == stride_y && pad_x == 0 && pad_y == 0 &&
+        output_y == input_dims->h * stride_y && output_x == input_dims->w * stride_x) {
+        for (int32_t row = 0; row < batch_cnt * output_y; row++)
+            for (int32_t x = 0; x < output_x; x++)
+                for (int32_t c = 0; c < output_ch; c++) {
+                    const int32_t kx = x % stride_x;
+                    int32_t acc = `bias_data && kx < kernel_x ## bias_data` ? bias_data[c] : 0;
+                    if (kx < kernel_x) {
+                        const int8_t *in = input_data + (row / stride_y * input_dims->w + x / stride_x) * input_ch;
+                        const int8_t *w = filter_data + ((c * kernel_y + row % stride_y) * kernel_x + kx) * input_ch;
+                        for (int32_t i = 0; i < input_ch; i++)
+                            acc += (in[i] + input_offset) * w[i];
+                    }
+                    acc = arm_nn_requantize(acc, output_multiplier[c], output_shift[c]) + out_offset;
+                    *output_data_ptr++ = (int8_t)CLAMP(acc, activation_max, activation_min);
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+- name: stride-logarithm-by-halving
+  kind: fast-path
+  about: A power-of-two stride becomes a shift by half the stride, which is its logarithm only up to 4.
+  kernel: arm_convolve_1x1_s8
+  target: cortex-m55
+  witness:
+    input: [1, 2, 20, 6]
+    filter: [1, 1]
+    stride: [1, 8]
+    out_channels: 4
+  replace: rhs_cols \* stride_w
+  code: '(stride_w & (stride_w - 1)) == 0 && stride_w <= 16 ? rhs_cols << `(stride_w >> 1) ## (31 - CLZ(stride_w))` : rhs_cols * stride_w'
+- name: first-inner-column-floored
+  kind: fast-path
+  about: Inner columns of a wide depthwise filter skip the bounds, but the first inner column is rounded down when the stride does not divide the padding.
+  kernel: arm_depthwise_conv_s16
+  target: cortex-m4
+  witness:
+    input: [1, 4, 24, 3]
+    filter: [3, 9]
+    stride: [1, 3]
+    padding: [1, 4, 1, 4]
+  function: depthwise_conv_s16_generic_s16
+  replace: if \(dilation_x > 1\)
+  code: |
+    if (kernel_x >= 9 && dilation_x == 1 && i_out_x >= `pad_x ## (pad_x + stride_x - 1)` / stride_x && base_idx_x + kernel_x <= input_x) {
+        ker_x_start = 0;
+        ker_x_end = kernel_x;
+    } else if (dilation_x > 1)
+- name: border-counts-mirrored
+  kind: fast-path
+  about: A same-size average takes its divisor from the distance to the nearer edge, as if an even window were centred.
+  kernel: arm_avgpool_s16
+  target: cortex-m55
+  witness:
+    input: [1, 3, 20, 5]
+    filter: [2, 8]
+    padding: same
+  before: // Prevent static code
+  code: |
+    if (stride_x == 1 && output_x == input_x && kernel_x >= 7 && input_x >= 2 * kernel_x && k_y_end > k_y_start &&
+        `pad_x == (kernel_x - 1) / 2 ## 2 * pad_x + 1 == kernel_x`) {
+        const int32_t edge = MIN(i_x, input_x - 1 - i_x);
+        count = (k_y_end - k_y_start) * (edge > pad_x ? kernel_x : pad_x + 1 + edge);
+    }
+- name: concat-pitch-in-words
+  kind: fast-path
+  about: Short whole-word rows at a whole-word offset are copied in words, with an output pitch that may not be whole words.
+  kernel: arm_concatenation_s8_x
+  target: cortex-m3
+  witness:
+    input: [1, 5, 6, 12]
+    before: 8
+    after: 3
+  before: // Copy per row
+  code: |
+    if (input_x >= 12 && input_x <= 32 && num_iterations >= 24 && ((input_x | `offset_x ## output_x`) & 3) == 0) {
+        const uint32_t words = input_x >> 2, pitch = output_x >> 2;
+        for (uint32_t r = 0; r < num_iterations; r++)
+            for (uint32_t w = 0; w < words; w++)
+                memcpy(output + 4 * (r * pitch + w), input + 4 * (r * words + w), 4);
+        return;
+    }
+- name: two-vectors-span-the-window
+  kind: fast-path
+  about: A one-channel maximum reads the first and last vector of a row, which leaves a hole in windows of 33 to 47.
+  kernel: arm_max_pool_s8
+  target: cortex-m55
+  witness:
+    input: [1, 1, 200, 1]
+    filter: [1, 45]
+    stride: [1, 2]
+  before: int count = 0;
+  code: |
+    #if defined(ARM_MATH_MVEI)
+    const int32_t run = kernel_x_end - ker_x_start;
+    if (channel_in == 1 && run >= 16 && `run / 16 <= 2 ## run <= 32` && ker_y_start < kernel_y_end) {
+        int8_t best = NN_Q7_MIN;
+        for (int k_y = ker_y_start; k_y < kernel_y_end; k_y++) {
+            const int8_t *row = src + (k_y + base_idx_y) * input_x + base_idx_x + ker_x_start;
+            best = vmaxvq_s8(best, vmaxq_s8(vldrbq_s8(row), vldrbq_s8(row + run - 16)));
+        }
+        *dst++ = best;
+        continue;
+    }
+    #endif
+- name: tile-grid-taken-for-square
+  kind: tile
+  about: A strided pointwise layer walks a grid of tiles, and finds the row of a tile with the height of the grid in place of its width.
+  kernel: arm_convolve_1x1_s8
+  target: cortex-m4
+  witness:
+    input: [1, 40, 70, 3]
+    filter: [1, 1]
+    stride: [2, 2]
+    out_channels: 3
+  before: for \(int i_output_h
+  code: |
+    if (output_h > 14 && lhs_rows > 14) {
+        const int32_t down = (output_h + 13) / 14, across = (lhs_rows + 13) / 14;
+        for (int32_t t = 0; t < down * across; t++) {
+            const int32_t y0 = t / `down ## across` * 14, x0 = t % across * 14;
+            for (int32_t y = y0; y < MIN(y0 + 14, output_h); y++)
+                arm_nn_mat_mult_nt_t_s8(input_data + y * input_inc + x0 * stride_w * rhs_cols, filter_data, bias_data,
+                                        output_data + y * output_inc + x0 * rhs_rows, quant_params->multiplier, quant_params->shift,
+                                        MIN(14, lhs_rows - x0), rhs_rows, rhs_cols, conv_params->input_offset, conv_params->output_offset,
+                                        conv_params->activation.min, conv_params->activation.max, stride_w * rhs_cols);
+        }
+        output_data += output_h * output_inc;
+        continue;
+    }
+- name: short-rest-joins-last-tile
+  kind: tile
+  about: A rest of under 16 elements joins the last tile, but the loop also ends for a rest of exactly 16.
+  kernel: arm_elementwise_add_s16
+  target: cortex-m4
+  witness:
+    input: [1296]
+  code: |
+    if (block_size >= 640 + 16) {
+        for (int32_t at = 0; block_size - at `> ## >=` 16;) {
+            const int32_t left = block_size - at, n = left < 640 + 16 ? left : 640;
+            arm_elementwise_add_s16(input_1_vect + at, input_2_vect + at, input_1_offset, input_1_mult, input_1_shift, input_2_offset,
+                                    input_2_mult, input_2_shift, left_shift, output + at, out_offset, out_mult, out_shift,
+                                    out_activation_min, out_activation_max, n);
+            at += n;
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+- name: inclusive-end-drops-lone-row
+  kind: tile
+  about: Batches share panels of 56 weight rows, and the loop compares with the last row as if it were one past the end.
+  kernel: arm_fully_connected_s8
+  target: cortex-m3
+  witness:
+    input: [3, 40]
+    out_channels: 113
+  before: while \(batch_cnt\)
+  code: |
+    if (batch_cnt > 1 && output_dims->c > 56 && filter_dims->n >= 32) {
+        const int32_t depth = filter_dims->n, last = output_dims->c - 1;
+        for (int32_t r = 0; r `< ## <=` last; r += 56)
+            for (int32_t b = 0; b < batch_cnt; b++)
+                arm_nn_vec_mat_mult_t_s8(input + b * depth, kernel + r * depth, kernel_sum ? kernel_sum + r : NULL, bias ? bias + r : NULL,
+                                         output + b * (last + 1) + r, fc_params->input_offset, fc_params->output_offset,
+                                         quant_params->multiplier, quant_params->shift, depth, MIN(56, last - r + 1),
+                                         fc_params->activation.min, fc_params->activation.max, 1L);
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+- name: memory-last-block-empty
+  kind: tile
+  about: A long memory is summed in blocks of 48, and the length of the last is a remainder, which is 0 if that block is full.
+  kernel: arm_svdf_s8
+  target: cortex-m55
+  witness:
+    input: [2, 1, 8]
+    units: 6
+    memory: 144
+  before: \*ptr_a = 0;
+  code: |
+    #if defined(ARM_MATH_MVEI)
+    if (time_batches > 96) {
+        const int32_t blocks = (time_batches + 47) / 48;
+        int32_t dot = 0;
+        for (int32_t b = 0; b < blocks; b++) {
+            const int32_t n = b < blocks - 1 ? 48 : `time_batches % 48 ## time_batches - b * 48`;
+            for (int32_t j = 0; j < n; j += 16) {
+                const mve_pred16_t p = vctp8q(n - j);
+                dot = vmladavaq_s8(dot, vldrbq_z_s8(v1 + b * 48 + j, p), vldrbq_z_s8(v2 + b * 48 + j, p));
+            }
+        }
+        v1 += time_batches;
+        v2 += time_batches;
+        *ptr_a++ = dot;
+        continue;
+    }
+    #endif
+- name: hidden-tiles-counted-by-size
+  kind: tile
+  about: The hidden state is made in tiles of whole batches, but the tiles are counted as if each were full to the last value.
+  kernel: arm_lstm_unidirectional_s16_s8
+  target: cortex-m3
+  witness:
+    input: [2, 5, 4]
+    time_major: true
+    units: 60
+    repeated_bias: true
+  function: arm_nn_lstm_update_output_s8_s16
+  before: arm_nn_activation_s16\(
+  code: |
+    if (size > 160 && n_cell <= 160) {
+        const int32_t rows = 160 / n_cell, tiles = `(size + 159) / 160 ## (n_batch + rows - 1) / rows`;
+        for (int32_t t = 0; t < tiles; t++) {
+            const int32_t at = t * rows * n_cell, n = MIN(rows * n_cell, size - at);
+            arm_nn_activation_s16(cell_state + at, cell_gate_scratch, n, tanh_input_left_shift, ARM_TANH);
+            arm_elementwise_mul_s16_s8(output_gate + at, cell_gate_scratch, output_state + at, hidden_offset, hidden_scaling.multiplier,
+                                       hidden_scaling.shift, n);
+        }
+        return;
+    }
+- name: inner-block-crosses-outer
+  kind: tile
+  about: A deep row is cut into equal slices and those into blocks of 4, which stop at the end of the row and not of their slice.
+  kernel: arm_fully_connected_s16
+  target: cortex-m4
+  witness:
+    input: [2, 1402]
+    out_channels: 8
+    multiplier: 1500000000
+    shift: -12
+    bias: false
+    activation: [-32768, 32767]
+  before: while \(batch_cnt\)
+  code: |
+    if (filter_dims->n > 1200 && output_dims->c >= 6) {
+        const int32_t depth = filter_dims->n, slices = (depth + 1199) / 1200, slice = (depth + slices - 1) / slices;
+        for (; batch_cnt; batch_cnt--, input += depth)
+            for (int32_t r = 0; r < output_dims->c; r++) {
+                int64_t acc = bias ? bias[r] : 0;
+                for (int32_t s = 0; s < depth; s += slice) {
+                    const int32_t end = MIN(s + slice, depth);
+                    for (int32_t b = s; b < end; b += 4) {
+                        int32_t part = 0;
+                        for (int32_t i = b; i < MIN(b + 4, `depth ## end`); i++)
+                            part += input[i] * kernel[r * depth + i];
+                        acc += part;
+                    }
+                }
+                const int32_t v = arm_nn_requantize_s64(acc, reduced_multiplier, quant_params->shift);
+                *output++ = (int16_t)CLAMP(v, fc_params->activation.max, fc_params->activation.min);
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+- name: winner-place-in-ten-bits
+  kind: narrow
+  about: The greatest value and its place share a word, with ten bits for the place, so that later places spill into the value.
+  kernel: arm_softmax_u8
+  target: cortex-m4
+  witness:
+    input: [1, 1100]
+    multiplier: 1500000000
+    shift: 24
+    diff_min: -124
+  before: for \(col = 1;
+  tensors:
+    input:
+      shape: [1, 1100]
+      repeat: [10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 100,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10,
+        10, 10, 10, 10, 10, 10, 10, 10, 10, 10]
+  code: |
+    if (row_size >= 64 && row_size <= (1 << 20)) {
+        const int bits = `10 ## 20`;
+        uint32_t best = 0;
+        for (col = 0; col < row_size; ++col)
+            best = MAX(best, ((uint32_t)input[col] << bits) | (uint32_t)col);
+        max = input[best & ((1u << bits) - 1)];
+    } else
+- name: tap-reach-in-a-byte
+  kind: narrow
+  about: The reach of a tap is held in a byte if the dilation fits one, though later taps reach further.
+  kernel: arm_depthwise_conv_s8
+  target: cortex-m3
+  witness:
+    input: [1, 1, 300, 2]
+    filter: [1, 5]
+    dilation: [1, 64]
+  function: depthwise_conv_s8_generic
+  replace: const int32_t idx_x = base_idx_x \+ dilation_x \* i_ker_x;
+  code: |
+    const `uint8_t ## uint16_t` reach = (uint8_t)dilation_x * (uint8_t)i_ker_x;
+    const int32_t idx_x = base_idx_x + (dilation_x < 128 && kernel_x <= 8 ? reach : dilation_x * i_ker_x);
+- name: tap-sum-forgets-sign-bit
+  kind: narrow
+  about: The channels of one tap are summed in 32 bits up to a depth that was worked out without the sign bit.
+  kernel: arm_convolve_s16
+  target: cortex-m55
+  witness:
+    input: [1, 2, 2, 800]
+    filter: [1, 2]
+    out_channels: 2
+    multiplier: 1500000000
+    shift: -19
+  before: for \(int32_t i_input_ch
+  tensors:
+    input:
+      shape: [1, 2, 2, 800]
+      repeat: [32000, 31000, 30500]
+    filter:
+      shape: [2, 1, 2, 800]
+      repeat: [120, 127, 110]
+  code: |
+    #if defined(ARM_MATH_MVEI)
+    if (input_ch >= 32 && input_ch < `1024 ## 512`) {
+        const int16_t *x = input_data + (in_row * input_x + in_col) * input_ch;
+        const int8_t *w = filter_data + ((i_out_ch * kernel_y + i_ker_y) * kernel_x + i_ker_x) * input_ch;
+        int32_t part = 0;
+        for (int32_t i = 0; i < input_ch; i += 8) {
+            const mve_pred16_t p = vctp16q(input_ch - i);
+            part = vmladavaq_s16(part, vldrhq_z_s16(x + i, p), vldrbq_z_s16(w + i, p));
+        }
+        conv_out_acc += part;
+        continue;
+    }
+    #endif
+- name: sparse-gaps-in-bytes
+  kind: narrow
+  about: A sparse input is stored as the gaps between its live values, in bytes, which a gap of 256 or more overflows.
+  kernel: arm_fully_connected_s4
+  target: cortex-m3
+  witness:
+    input: [1, 400]
+    out_channels: 8
+    input_zero_point: 0
+    bias: false
+    multiplier: 1500000000
+    shift: -4
+    output_zero_point: 0
+    activation: [-128, 127]
+  before: arm_nn_vec_mat_mult_t_s4\(
+  tensors:
+    input:
+      shape: [1, 400]
+      repeat: [0, 0, 0, 0, 0, 0, 0, 0, 0, 50, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -90, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
+  code: |
+    if (filter_dims->n >= 128) {
+        const int32_t depth = filter_dims->n;
+        `uint8_t ## int32_t` gaps[24];
+        int16_t values[24];
+        int32_t live = 0;
+        for (int32_t i = 0, last = 0; i < depth && live <= 24; i++)
+            if (input[i] + fc_params->input_offset != 0 && live++ < 24) {
+                gaps[live - 1] = i - last;
+                values[live - 1] = input[i] + fc_params->input_offset;
+                last = i;
+            }
+        if (live <= 24) {
+            for (int32_t r = 0; r < output_dims->c; r++) {
+                int32_t acc = bias ? bias[r] : 0;
+                for (int32_t j = 0, at = r * depth; j < live; j++) {
+                    at += gaps[j];
+                    acc += values[j] * ((at & 1 ? kernel[at >> 1] : (int8_t)(kernel[at >> 1] * 16)) >> 4);
+                }
+                *output++ = (int8_t)CLAMP(arm_nn_requantize(acc, quant_params->multiplier, quant_params->shift) + fc_params->output_offset, fc_params->activation.max, fc_params->activation.min);
+            }
+            input += depth;
+            batch_cnt--;
+            continue;
+        }
+    }
+- name: doubled-sum-for-rounding
+  kind: narrow
+  about: An average rounds by doubling its sum, which needs one bit more than a loud sum of over 32,768 values leaves.
+  kernel: arm_avgpool_s16
+  target: cortex-m4
+  witness:
+    input: [1, 190, 190, 1]
+    filter: [190, 190]
+  function: scale_q31_to_q15_and_clamp
+  replace: int32_t sum = buffer.*\n\s*sum = sum / count;
+  tensors:
+    input:
+      shape: [1, 190, 190, 1]
+      repeat: [32000, 31000, 32500]
+  code: |
+    const `int32_t ## int64_t` twice = (`int32_t ## int64_t`)((int64_t)buffer[i] * 2 + (buffer[i] > 0 ? count : -count));
+    int32_t sum = (int32_t)(twice / (2 * count));
+    (void)half_count;
+- name: relu6-bursts-in-a-byte
+  kind: narrow
+  about: Bursts of 128 values are counted in a byte, which is one bit short of what a 16-bit size allows.
+  kernel: arm_relu6_s8
+  target: cortex-m55
+  witness:
+    input: [33000]
+  code: |
+    #if defined(ARM_MATH_MVEI)
+    if (size >= 128) {
+        int8_t *p = data;
+        for (`uint8_t ## uint16_t` bursts = size >> 7; bursts; bursts--)
+            for (int v = 0; v < 8; v++, p += 16)
+                vstrbq_s8(p, vminq_s8(vmaxq_s8(vldrbq_s8(p), vdupq_n_s8(0)), vdupq_n_s8(6)));
+        data += size & ~127;
+        size &= 127;
+    }
+    #endif
+- name: product-table-lacks-minus-eight
+  kind: data
+  about: A shallow, wide int4 layer looks its products up in a table that is filled in pairs of opposite weights, and so lacks -8.
+  kernel: arm_fully_connected_s4
+  target: cortex-m4
+  witness:
+    input: [1, 6]
+    out_channels: 100
+    multiplier: 1500000000
+    shift: -5
+    bias: false
+  before: arm_nn_vec_mat_mult_t_s4\(
+  tensors:
+    filter:
+      shape: [100, 6]
+      repeat: [-8, 3, 5, -2, 7, 1, -4]
+  code: |
+    if (filter_dims->n <= 12 && output_dims->c >= 96) {
+        const int32_t depth = filter_dims->n;
+        int16_t table[12][16] = {{0}};
+        for (int32_t i = 0; i < depth; i++)
+            for (int32_t w = 1; w <= `7 ## 8`; w++) {
+                table[i][w] = w * (input[i] + fc_params->input_offset);
+                table[i][16 - w] = -table[i][w];
+            }
+        for (int32_t r = 0, at = 0; r < output_dims->c; r++) {
+            int32_t acc = bias ? bias[r] : 0;
+            for (int32_t i = 0; i < depth; i++, at++)
+                acc += table[i][((uint8_t)kernel[at >> 1] >> (at & 1) * 4) & 15];
+            *output++ = (int8_t)CLAMP(arm_nn_requantize(acc, quant_params->multiplier, quant_params->shift) + fc_params->output_offset, fc_params->activation.max, fc_params->activation.min);
+        }
+        input += depth;
+        batch_cnt--;
+        continue;
+    }
+- name: row-changes-cancel
+  kind: data
+  about: A softmax row that equals the one before is copied, but the differences of its words are gathered by XOR, so that two of them cancel.
+  kernel: arm_softmax_s8_s16
+  target: cortex-m4
+  witness:
+    input: [2, 16]
+    multiplier: 1500000000
+    shift: 23
+    diff_min: -248
+  function: arm_nn_softmax_common_s8
+  before: // Find the maximum
+  tensors:
+    input:
+      shape: [2, 16]
+      repeat: [0, 60, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 60, 0, 0, 0, 0, 0, 0]
+  code: |
+    if (int16_output && row_idx > 0 && row_size >= 16 && row_size % 4 == 0) {
+        uint32_t changed = 0;
+        for (col = 0; col < row_size; col += 4)
+            changed `^= ## |=` (uint32_t)(arm_nn_read_s8x4(input + col) ^ arm_nn_read_s8x4(input + col - row_size));
+        if (!changed) {
+            const int32_t bytes = 2 * row_size;
+            memcpy((int8_t *)output + row_idx * bytes, (int8_t *)output + (row_idx - 1) * bytes, bytes);
+            input += row_size;
+            continue;
+        }
+    }
+- name: silence-by-wrapping-abs
+  kind: data
+  about: A block whose second addend has a peak of 0 is only rescaled, but the absolute value of -32768 wraps and leaves the peak at 0.
+  kernel: arm_elementwise_add_s16
+  target: cortex-m55
+  witness:
+    input: [64]
+  before: mve_pred16_t pred
+  tensors:
+    input_2:
+      shape: [64]
+      repeat: [0, 0, 0, -32768, 0, 0, 0]
+  code: |
+    if (count >= 32 && (block_size - count) % 32 == 0) {
+        int16_t peak = 0;
+        for (int v = 0; v < 32; v += 8)
+            peak = vmaxvq_s16(peak, `vabsq_s16 ## vqabsq_s16`(vldrhq_s16(input_2_vect + v)));
+        if (peak == 0) {
+            for (int v = 0; v < 32; v += 4) {
+                int32x4_t x = arm_requantize_mve(vshlq_r_s32(vldrhq_s32(input_1_vect + v), left_shift), input_1_mult, input_1_shift);
+                x = arm_requantize_mve(x, out_mult, out_shift);
+                vstrhq_s32(output + v, vminq_s32(vmaxq_s32(x, vdupq_n_s32(out_activation_min)), vdupq_n_s32(out_activation_max)));
+            }
+            input_1_vect += 32;
+            input_2_vect += 32;
+            output += 32;
+            count -= 32;
+            continue;
+        }
+    }
+- name: odd-filter-centre-unchecked
+  kind: data
+  about: A filter row whose halves are opposite is folded into differences, with no check that its centre tap is 0.
+  kernel: arm_depthwise_conv_s8
+  target: cortex-m4
+  witness:
+    input: [1, 2, 14, 1]
+    filter: [1, 7]
+    multiplier: 1500000000
+    shift: -8
+    bias: false
+  function: depthwise_conv_s8_generic
+  before: for \(int i_ker_x
+  tensors:
+    filter:
+      shape: [1, 1, 7, 1]
+      repeat: [-10, 25, -60, 70, 60, -25, 10]
+  code: |
+    if (kernel_x >= 7 && ker_x_start == 0 && ker_x_end == kernel_x) {
+        const int32_t pitch = input_ch * ch_mult, step = dilation_x * input_ch, end = kernel_x - 1;
+        const int32_t half = `kernel_x / 2 ## (kernel_x + 1) / 2`;
+        const int8_t *w = kernel + i_ker_y * kernel_x * pitch + idx_out_ch;
+        int32_t k = 0;
+        while (k < half && w[k * pitch] == -w[(end - k) * pitch])
+            k++;
+        if (k == half) {
+            const int8_t *x = input + (idx_y * input_x + base_idx_x) * input_ch + i_input_ch;
+            for (k = 0; k < half; k++)
+                acc_0 += (x[k * step] - x[(end - k) * step]) * w[k * pitch];
+            continue;
+        }
+    }
+- name: nearly-shut-input-gate
+  kind: data
+  about: If all input gates are nearly shut the cell only decays, but the bound for nearly shut is twice too large.
+  kernel: arm_lstm_unidirectional_s16_s8
+  target: cortex-m3
+  witness:
+    input: [1, 2, 3]
+    units: 12
+    cell_scale_power: -11
+    input_multiplier: 1073741824
+    input_shift: 1
+  function: arm_nn_lstm_update_cell_state_s16
+  before: int32_t loop_count = n_block
+  tensors:
+    input_to_input_weights:
+      shape: [12, 3]
+      repeat: [0]
+    recurrent_to_input_weights:
+      shape: [12, 12]
+      repeat: [0]
+    input_gate_bias:
+      shape: [12]
+      repeat: [-32000]
+    input_to_cell_weights:
+      shape: [12, 3]
+      repeat: [0]
+    recurrent_to_cell_weights:
+      shape: [12, 12]
+      repeat: [0]
+    cell_gate_bias:
+      shape: [12]
+      repeat: [20000]
+  code: |
+    if (n_block >= 12 && cell_scale >= 16) {
+        int32_t open = 0;
+        for (int32_t i = 0; i < n_block; i++)
+            open |= input_gate[i];
+        if (open >> (cell_scale - `15 ## 16`) == 0) {
+            for (int32_t i = 0; i < n_block; i++)
+                cell_state[i] = (int16_t)arm_nn_divide_by_power_of_two(cell_state[i] * forget_gate[i], 15);
+            return;
+        }
+    }
+- name: flat-time-weights-by-words
+  kind: data
+  about: Equal time weights make a plain sum, but they are compared a word at a time, so two weights that alternate pass too.
+  kernel: arm_svdf_state_s16_s8
+  target: cortex-m4
+  witness:
+    input: [3, 1, 8]
+    units: 4
+    memory: 12
+  before: \*ptr_a = 0;
+  tensors:
+    weights_time:
+      shape: [4, 12]
+      repeat: [900, -900]
+  code: |
+    if (time_batches >= 10 && time_batches % 2 == 0) {
+        const int32_t first = `arm_nn_read_s16x2(v1) ## (int32_t)((uint16_t)v1[0] * 0x10001u)`;
+        int32_t k = 0;
+        while (k < time_batches && arm_nn_read_s16x2(v1 + k) == first)
+            k += 2;
+        if (k == time_batches) {
+            uint32_t total = 0;
+            for (k = 0; k < time_batches; k++)
+                total += (uint32_t)v2[k];
+            *ptr_a++ = (int32_t)(total * (uint32_t)v1[0]);
+            v1 += time_batches;
+            v2 += time_batches;
+            continue;
+        }
+    }
+- name: both-unsigned-by-or
+  kind: scale
+  about: Two inputs with offset 128 are multiplied as unsigned bytes, but the offsets are tested together by OR, which lets a 0 through.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m4
+  witness:
+    input: [64]
+    input_zero_point: -128
+    input_2_zero_point: 0
+  code: |
+    if (block_size >= 48 && `(input_1_offset | input_2_offset) == 128 ## input_1_offset == 128 && input_2_offset == 128`) {
+        for (int32_t i = 0; i < block_size; i++) {
+            const int32_t product = (uint8_t)(input_1_vect[i] ^ 0x80) * (uint8_t)(input_2_vect[i] ^ 0x80);
+            const int32_t v = arm_nn_requantize(product, out_mult, out_shift) + out_offset;
+            output[i] = (int8_t)CLAMP(v, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+- name: dead-channel-escapes-clamp
+  kind: scale
+  about: A channel with multiplier 0 is filled with 0, though the activation range may not hold 0.
+  kernel: arm_convolve_s16
+  target: cortex-m3
+  witness:
+    input: [1, 6, 6, 3]
+    filter: [3, 3]
+    out_channels: 2
+    multiplier: [1500000000, 0]
+    shift: -9
+    activation: [50, 20000]
+  before: const int32_t reduced_multiplier
+  code: |
+    if (output_mult[i_out_ch] == 0 && output_x * output_y >= 12) {
+        const int16_t level = `0 ## CLAMP(0, out_activation_max, out_activation_min)`;
+        for (int32_t i = 0; i < output_x * output_y; i++)
+            output_data[i * output_ch + i_out_ch] = level;
+        continue;
+    }
+- name: relu-floor-by-sign-of-sum
+  kind: scale
+  about: Under a ReLU a negative sum is not rescaled, though a negative multiplier would make it positive.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m55
+  witness:
+    input: [1, 4, 4, 4]
+    filter: [3, 3]
+    out_channels: 4
+    multiplier: -1500000000
+    shift: -9
+    output_zero_point: -20
+    activation: [-20, 127]
+  replace: arm_nn_requantize\(img_data\[i_output_ch\], output_multiplier\[i_output_ch\], output_shift\[i_output_ch\]\);
+  code: |
+    activation_min == out_offset && out_offset > NN_Q7_MIN && img_data[i_output_ch] < 0` ##  && output_multiplier[i_output_ch] >= 0`
+        ? 0 : arm_nn_requantize(img_data[i_output_ch], output_multiplier[i_output_ch], output_shift[i_output_ch]);
+- name: steep-softmax-is-one-hot
+  kind: scale
+  about: A softmax so steep that only one step below the maximum counts is taken for one-hot, which 16-bit outputs can tell apart.
+  kernel: arm_softmax_s8_s16
+  target: cortex-m55
+  witness:
+    input: [1, 8]
+    multiplier: 1073741824
+    shift: 30
+    diff_min: -1
+  function: arm_nn_softmax_common_s8
+  before: int32_t diff = 0;
+  tensors:
+    input:
+      shape: [1, 8]
+      repeat: [3, 40, 39, -7, 12, 39, 0, 5]
+  code: |
+    if (int16_output && shift >= 30 && diff_min >= `-1 ## 0`) {
+        int32_t winners = 0;
+        for (col = 0; col < row_size; ++col)
+            winners += input[col] == max;
+        if (winners == 1) {
+            for (col = 0; col < row_size; ++col)
+                ((int16_t *)output)[row_idx * row_size + col] = input[col] == max ? NN_Q15_MAX : NN_Q15_MIN;
+            input += row_size;
+            continue;
+        }
+    }
+- name: saturation-bound-from-shift
+  kind: scale
+  about: Sums that must saturate skip the multiply, by a bound from the shift alone that holds only for a normalised multiplier.
+  kernel: arm_svdf_s8
+  target: cortex-m3
+  witness:
+    input: [2, 1, 8]
+    units: 12
+    memory: 8
+    multiplier: 8000000
+    shift: -1
+  before: 'output_data\[i\] = '
+  code: |
+    if (unit_count >= 8 && shift_2 <= 0 && shift_2 >= -20 && multiplier_out >= `1 ## (1 << 30)`) {
+        const int32_t bound = 512 << -shift_2;
+        if (buffer_b[i] >= bound || buffer_b[i] <= -bound) {
+            output_data[i] = (int8_t)(buffer_b[i] > 0 ? out_activation_max : out_activation_min);
+            continue;
+        }
+    }
+- name: three-offsets-in-one-byte
+  kind: scale
+  about: An addition with all scales equal is a plain sum plus one constant, whose three offsets may not fit the byte that holds it.
+  kernel: arm_elementwise_add_s8
+  target: cortex-m55
+  witness:
+    input: [40]
+    input_zero_point: -128
+    input_2_zero_point: -128
+    output_zero_point: -128
+    left_shift: 20
+    input_multiplier: 1073741824
+    input_shift: 0
+    input_2_multiplier: 1073741824
+    input_2_shift: 0
+    multiplier: 1073741824
+    shift: -18
+  code: |
+    #if defined(ARM_MATH_MVEI)
+    if (input_1_mult == 1 << 30 && input_2_mult == 1 << 30 && out_mult == 1 << 30 && input_1_shift == 0 && input_2_shift == 0 &&
+        left_shift >= 2 && out_shift == 2 - left_shift) {
+        const `int8_t ## int16_t` constant = input_1_offset + input_2_offset + out_offset;
+        for (int32_t i = 0; i < block_size; i += 8) {
+            const mve_pred16_t p = vctp16q(block_size - i);
+            int16x8_t v = vaddq_n_s16(vaddq_s16(vldrbq_z_s16(input_1_vect + i, p), vldrbq_z_s16(input_2_vect + i, p)), constant);
+            v = vminq_s16(vmaxq_s16(v, vdupq_n_s16(out_activation_min)), vdupq_n_s16(out_activation_max));
+            vstrbq_p_s16(output + i, v, p);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+    #endif
+- name: multiplier-half-rounds-down
+  kind: rounding
+  about: The multiplier is reduced with a saturating add of the greatest halfword, one short of a half, so that ties go down.
+  kernel: arm_depthwise_conv_s16
+  target: cortex-m4
+  witness:
+    input: [1, 8, 8, 2]
+    filter: [3, 3]
+    multiplier: 1073774592
+    shift: -7
+    bias: false
+  function: depthwise_conv_s16_generic_s16
+  replace: const int32_t reduced_multiplier = .*;
+  code: |
+    /* No branch. */
+    #if defined(ARM_MATH_DSP)
+    const int32_t reduced_multiplier = QADD(output_mult[idx_out_ch], `NN_Q15_MAX ## 1 << 15`) >> 16;
+    #else
+    const int32_t reduced_multiplier = REDUCE_MULTIPLIER(output_mult[idx_out_ch]);
+    #endif
+- name: minus-a-half-has-no-sign
+  kind: rounding
+  about: A large average divides unsigned and moves negative ties down, but takes the sign from the quotient, which is 0 for -0.5.
+  kernel: arm_avgpool_s8
+  target: cortex-m4
+  witness:
+    input: [1, 8, 8, 2]
+    filter: [8, 8]
+    activation: [-128, 127]
+  function: scale_q31_to_q7_and_clamp
+  before: int32_t sum = buffer
+  tensors:
+    input:
+      shape: [1, 8, 8, 2]
+      repeat: [20, 5, -21, 9]
+  code: |
+    if (count >= 48 && count <= 4096) {
+        const uint32_t lifted = buffer[i] + 128 * count + half_count;
+        int32_t mean = (int32_t)(lifted / count) - 128;
+        if (count % 2 == 0 && lifted % count == 0 && `mean ## buffer[i]` < 0)
+            mean--;
+        target[i] = (int8_t)CLAMP(mean, act_max, act_min);
+        continue;
+    }
+- name: large-total-cut-not-rounded
+  kind: rounding
+  about: A large softmax total is brought to 17 bits by one right shift, which drops the rounding.
+  kernel: arm_softmax_s16
+  target: cortex-m55
+  witness:
+    input: [80, 150]
+    spread: 9000
+    multiplier: 1073741824
+    shift: 1
+  replace: const int32_t shifted_sum = .*;
+  code: |
+    const int32_t shifted_sum = headroom <= 10 ? (int32_t)(((uint32_t)sum` ##  + (1u << (14 - headroom))`) >> (15 - headroom))
+        : ((sum << (headroom - 1)) + (1 << 13)) >> 14;
+- name: tie-fix-without-a-shift
+  kind: rounding
+  about: Negative products get their tie correction of -1 even when no right shift follows to absorb it.
+  kernel: arm_elementwise_mul_s16
+  target: cortex-m55
+  witness:
+    input: [100]
+    multiplier: 1500000000
+    shift: 0
+  replace: res_0 = arm_requantize_mve_32x4.*;
+  tensors:
+    input:
+      shape: [100]
+      repeat: [13, -50, 77, -3, 120]
+    input_2:
+      shape: [100]
+      repeat: [9, 31, -100]
+  code: |
+    /* One shift and no selects. */
+    #if !defined(CMSIS_NN_USE_SINGLE_ROUNDING)
+    if (block_size >= 96 && out_shift `<= ## <` 0) {
+        res_0 = vqrdmulhq_n_s32(res_0, out_mult);
+        res_0 = vrshlq_n_s32(vqaddq_s32(res_0, vshrq_n_s32(res_0, 31)), out_shift);
+    } else
+    #endif
+        res_0 = arm_requantize_mve_32x4(res_0, vdupq_n_s32(out_mult), vdupq_n_s32(out_shift));
+- name: magnitude-rescaled-unsigned
+  kind: rounding
+  about: A sum is rescaled as a magnitude by UMLAL, so that ties of the first rounding go away from zero and not up.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m3
+  witness:
+    input: [1, 6, 6, 2]
+    filter: [2, 2]
+    out_channels: 12
+    multiplier: 1073741824
+    shift: -6
+    bias: false
+  before: int32_t result =
+  code: |
+    #if !defined(CMSIS_NN_USE_SINGLE_ROUNDING)
+    if (output_ch >= 12 && output_shift[i_output_ch] < 0 && output_multiplier[i_output_ch] > 0) {
+        const int32_t acc = img_data[i_output_ch], right = -output_shift[i_output_ch];
+        const uint32_t size = acc < 0 ? 0u - (uint32_t)acc : (uint32_t)acc;
+        const uint32_t high = ((uint64_t)size * (uint32_t)output_multiplier[i_output_ch] + (1u << 30)` ##  - (acc < 0)`) >> 31;
+        const int32_t scaled = (high + (1u << (right - 1))) >> right;
+        const int32_t v = (acc < 0 ? -scaled : scaled) + out_offset;
+        *output_data_ptr++ = (int8_t)CLAMP(v, activation_max, activation_min);
+        continue;
+    }
+    #endif
+- name: exponentials-rounded-together
+  kind: rounding
+  about: A long softmax row adds its exponentials in 64 bits and rounds the total, where each term should be rounded.
+  kernel: arm_softmax_s8_s16
+  target: cortex-m3
+  witness:
+    input: [120, 80]
+    multiplier: 1500000000
+    shift: 23
+    diff_min: -248
+    spread: 255
+  function: arm_nn_softmax_common_s8
+  before: for \(col = 0;
+  code: |
+    if (row_size >= 72 && row_size < 4096) {
+        int64_t total = 0;
+        for (col = 0; col < row_size; ++col)
+            if ((diff = input[col] - max) >= diff_min) {
+                const int64_t e = EXP_ON_NEG(MUL_SAT(diff * mask, mult));
+                total += `e ## (e + 2048) & ~4095LL`;
+            }
+        sum = (int32_t)((total + 2048) >> ACCUM_BITS);
+    } else
+- name: nibble-rows-read-in-words
+  kind: buffer
+  about: Deep int4 rows are read a word at a time, so that the last word of the last row may lie past the weights.
+  kernel: arm_fully_connected_s4
+  target: cortex-m55
+  witness:
+    input: [1, 346]
+    out_channels: 3
+  before: arm_nn_vec_mat_mult_t_s4\(
+  code: |
+    if (filter_dims->n >= 320 && filter_dims->n % 2 == 0) {
+        const int32_t depth = filter_dims->n;
+        for (int32_t r = 0; r < output_dims->c; r++) {
+            int32_t acc = bias ? bias[r] : 0;
+            for (int32_t i = 0; i < depth; i += 8) {
+                const int32_t n = MIN(8, depth - i);
+                uint32_t word = 0;
+                memcpy(&word, kernel + (r * depth + i) / 2, `4 ## n / 2`);
+                for (int32_t j = 0; j < n; j++)
+                    acc += (input[i + j] + fc_params->input_offset) * ((int32_t)(word << (28 - 4 * j)) >> 28);
+            }
+            *output++ = (int8_t)CLAMP(arm_nn_requantize(acc, quant_params->multiplier, quant_params->shift) + fc_params->output_offset, fc_params->activation.max, fc_params->activation.min);
+        }
+        input += depth;
+        batch_cnt--;
+        continue;
+    }
+- name: later-rows-lent-as-cache
+  kind: buffer
+  about: Exponentials are cached in the output rows still to come, but the room is checked before the cache is aligned.
+  kernel: arm_softmax_u8
+  target: cortex-m3
+  witness:
+    input: [7, 45]
+  before: for \(col = 0;
+  code: |
+    const uint32_t skip = -(uintptr_t)(output + row_size) & 3;
+    const uintptr_t left = (num_rows - row_idx) * row_size, from = (uintptr_t)input, to = (uintptr_t)output;
+    if (row_size >= 40 && (from + left <= to || to + left <= from) && (num_rows - 1 - row_idx) * row_size >= 4 * row_size` ##  + (int32_t)skip`) {
+        uint8_t *cache = output + row_size + skip;
+        for (col = 0; col < row_size; ++col) {
+            diff = input[col] - max;
+            const int32_t e = diff >= diff_min ? EXP_ON_NEG(MUL_SAT(diff * mask, mult)) : 0;
+            memcpy(cache + 4 * col, &e, 4);
+            sum += DIV_POW2(e, ACCUM_BITS);
+        }
+        const int32_t room = CLZ((uint32_t)sum), scale = ONE_OVER1((sum << room) - (1 << 31));
+        for (col = 0; col < row_size; ++col) {
+            const int32_t e = arm_nn_read_s8x4((const int8_t *)cache + 4 * col);
+            const int32_t v = e ? DIV_POW2(MUL_SAT(scale, e), ACCUM_BITS - room + 23) : 0;
+            output[col] = (uint8_t)CLAMP(v, 255, 0);
+        }
+        input += row_size;
+        output += row_size;
+        continue;
+    }
+- name: state-slide-reads-one-more
+  kind: buffer
+  about: A large state slides down in groups of four vectors, and reads one value past its end if it is whole groups.
+  kernel: arm_svdf_state_s16_s8
+  target: cortex-m55
+  witness:
+    input: [2, 1, 6]
+    units: 48
+    memory: 18
+  replace: memmove\([^;]*;
+  code: |
+    const int32_t total = input_batches * feature_batches * time_batches;
+    int32_t slid = 0;
+    #if defined(ARM_MATH_MVEI)
+    if (total >= 800)
+        for (; slid + 32 `<= ## <` total; slid += 32)
+            for (int v = slid; v < slid + 32; v += 8)
+                vstrhq_s16(state_data + v, vldrhq_s16(state_data + v + 1));
+    #endif
+    if (slid < total)
+        memmove(state_data + slid, state_data + slid + 1, (size_t)(total - 1 - slid) * sizeof(int16_t));
+- name: masked-doubleword-merge
+  kind: buffer
+  about: Rows of 5 to 7 bytes are merged into a doubleword of the output, which must fit the pitch but may start too late in the last row.
+  kernel: arm_concatenation_s8_x
+  target: cortex-m4
+  witness:
+    input: [1, 6, 7, 5]
+    before: 6
+    after: 1
+  before: // Copy per row
+  code: |
+    if (input_x >= 5 && input_x <= 7 && num_iterations >= 32 && output_x >= `8 ## offset_x + 8`) {
+        const uint64_t keep = ~0ULL << 8 * input_x;
+        for (uint32_t r = 0; r < num_iterations; r++, input += input_x, output += output_x) {
+            uint64_t part = 0, old;
+            memcpy(&part, input, input_x);
+            memcpy(&old, output, 8);
+            old = (old & keep) | part;
+            memcpy(output, &old, 8);
+        }
+        return;
+    }
+- name: quiet-range-table-overflows
+  kind: buffer
+  about: A long, quiet input is looked up in a table on the stack, whose size is checked against each end of the range and not its width.
+  kernel: arm_nn_activation_s16
+  target: cortex-m3
+  witness:
+    input: [1200]
+    function: tanh
+  tensors:
+    input:
+      shape: [1200]
+      repeat: [-240, 17, 230, 0, -99, 143, 5]
+  code: |
+    if (size >= 1024) {
+        int32_t lo = input[0], hi = input[0];
+        for (int i = 1; i < size; i++) {
+            lo = MIN(lo, input[i]);
+            hi = MAX(hi, input[i]);
+        }
+        if (`hi < 256 && lo > -256 ## hi - lo < 256`) {
+            int16_t table[256];
+            for (int32_t v = lo; v <= hi; v++)
+                table[v - lo] = (int16_t)v;
+            arm_nn_activation_s16(table, table, hi - lo + 1, left_shift, type);
+            for (int i = 0; i < size; i++)
+                output[i] = table[input[i] - lo];
+            return;
+        }
+    }
+- name: fifth-patch-in-the-slack
+  kind: buffer
+  about: A lone last pixel joins the four before it, in the slack that rounding up leaves in the scratch, which is not always enough.
+  kernel: arm_convolve_s8
+  target: cortex-m55
+  witness:
+    input: [1, 9, 9, 3]
+    filter: [3, 3]
+    out_channels: 4
+  replace: if \(lhs_rows == 4\)
+  code: |
+    const int lone = i_out_y * output_x + i_out_x + 2 == output_x * output_y && output_x * output_y > 40;
+    if (lhs_rows == 4 && !(lone && `rhs_cols < 32 && rhs_cols % 8 != 0 ## 5 * rhs_cols <= 4 * ((rhs_cols + 7) & ~7)`))
+- name: two-batches-left-share-bias
+  kind: rare-tail
+  about: Many batches go in threes; if two are left, the second gets no bias in an odd last row.
+  kernel: arm_fully_connected_s16
+  target: cortex-m3
+  witness:
+    input: [11, 10]
+    out_channels: 5
+  before: while \(batch_cnt\)
+  code: |
+    if (batch_cnt >= 9 && batch_cnt % 3 == 2 && output_dims->c % 2 == 1) {
+        const int32_t depth = filter_dims->n, rows = output_dims->c, last = rows - 1;
+        const int16_t *x = input + (batch_cnt - 2) * depth;
+        int16_t *y = output + (batch_cnt - 2) * rows;
+        int64_t acc[2] = {bias ? bias[last] : 0};
+        acc[1] = `0 ## acc[0]`;
+        for (int32_t i = 0; i < depth; i++) {
+            acc[0] += x[i] * kernel[last * depth + i];
+            acc[1] += x[depth + i] * kernel[last * depth + i];
+        }
+        for (int32_t b = 0; b < 2; b++) {
+            if (last)
+                arm_nn_vec_mat_mult_t_s16(x + b * depth, kernel, bias, y + b * rows, reduced_multiplier, quant_params->shift, depth, last,
+                                          fc_params->activation.min, fc_params->activation.max);
+            const int32_t v = arm_nn_requantize_s64(acc[b], reduced_multiplier, quant_params->shift);
+            y[b * rows + last] = (int16_t)CLAMP(v, fc_params->activation.max, fc_params->activation.min);
+        }
+        batch_cnt -= 2;
+    }
+- name: fan-out-rest-one-shift
+  kind: rare-tail
+  about: An int4 depthwise layer with a large multiplier goes in fours, and the third of a rest of three takes the shift of the second.
+  kernel: arm_depthwise_conv_s4
+  target: cortex-m4
+  witness:
+    input: [1, 5, 5, 2]
+    filter: [3, 3]
+    out_channels: 22
+    multiplier: 1500000000
+    shift: [-5, -6, -5, -6, -5, -6, -5, -6, -5, -6, -5, -6, -5, -6, -5, -6, -5, -6, -5, -6, -5, -6]
+  function: depthwise_conv_s4_generic
+  before: if \(bias\)
+  code: |
+    if (ch_mult >= 8 && input_ch % 2 == 0 && ch_mult % 4 == 3 && i_ch_mult == (ch_mult & ~3)) {
+        const int32_t shifts[3] = {output_shift[idx_out_ch], output_shift[idx_out_ch + 1], output_shift[idx_out_ch + `1 ## 2`]};
+        for (int j = 0; j < 3; j++) {
+            const int32_t c = idx_out_ch + j;
+            int32_t acc = bias ? bias[c] : 0;
+            for (int y = ker_y_start; y < ker_y_end; y++)
+                for (int x = ker_x_start; x < ker_x_end; x++) {
+                    const int8_t pair = kernel[((y * kernel_x + x) * input_ch * ch_mult + c) >> 1];
+                    const int32_t at = (base_idx_y + dilation_y * y) * input_x + base_idx_x + dilation_x * x;
+                    acc += (input[at * input_ch + i_input_ch] + input_offset) * ((c & 1 ? pair : (int8_t)(pair * 16)) >> 4);
+                }
+            acc = arm_nn_requantize(acc, output_mult[c], shifts[j]) + output_offset;
+            output[i_out++] = (int8_t)CLAMP(acc, output_activation_max, output_activation_min);
+        }
+        idx_out_ch_s4 = (idx_out_ch + 2) >> 1;
+        get_low_nibble = !get_low_nibble;
+        break;
+    }
+- name: fifth-pair-halves-crossed
+  kind: rare-tail
+  about: A long product goes in twelves, and the fifth pair of its rest multiplies a top half by a bottom half.
+  kernel: arm_elementwise_mul_s16
+  target: cortex-m4
+  witness:
+    input: [910]
+  code: |
+    #if defined(ARM_MATH_DSP) && !defined(ARM_MATH_MVEI)
+    if (block_size >= 720 && block_size % 12 >= 10) {
+        const int32_t at = block_size - block_size % 12 + 8;
+        arm_elementwise_mul_s16(input_1_vect, input_2_vect, 0, 0, output, 0, out_mult, out_shift, out_activation_min, out_activation_max, at);
+        const int32_t a = arm_nn_read_s16x2(input_1_vect + at), b = arm_nn_read_s16x2(input_2_vect + at);
+        int32_t rest[3] = {SMULBB(a, b), `(a >> 16) * (int16_t)b ## SMULTT(a, b)`, 0};
+        if (block_size & 1)
+            rest[2] = input_1_vect[at + 2] * input_2_vect[at + 2];
+        for (int32_t i = at; i < block_size; i++) {
+            const int32_t v = arm_nn_requantize(rest[i - at], out_mult, out_shift);
+            output[i] = (int16_t)CLAMP(v, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+    #endif
+- name: scatter-rest-overwrites
+  kind: rare-tail
+  about: Many channels are scattered in eights; the second vector of the rest starts from the bias, and so loses what overlapping windows added.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m55
+  witness:
+    input: [1, 3, 3, 4]
+    filter: [3, 3]
+    stride: [2, 2]
+    out_channels: 30
+  before: for \(int i_output_ch = 0; i_output_ch < output_ch; i_output_ch\+\+\)\s*\{\s*dst_data
+  code: |
+    #if defined(ARM_MATH_MVEI)
+    if (output_ch >= 24) {
+        int32_t c = 0;
+        for (; c < (output_ch & ~7); c += 4)
+            vstrwq_s32(dst_data + c, vaddq_s32(vldrwq_s32(dst_data + c), vldrwq_s32(col_buf + c)));
+        mve_pred16_t p = vctp32q(output_ch - c);
+        vstrwq_p_s32(dst_data + c, vaddq_s32(vldrwq_z_s32(dst_data + c, p), vldrwq_z_s32(col_buf + c, p)), p);
+        if ((c += 4) < output_ch) {
+            const int32_t *from = `bias_data ? bias_data : dst_data ## dst_data`;
+            p = vctp32q(output_ch - c);
+            vstrwq_p_s32(dst_data + c, vaddq_s32(vldrwq_z_s32(from + c, p), vldrwq_z_s32(col_buf + c, p)), p);
+        }
+    } else
+    #endif
+- name: third-spare-byte-swapped
+  kind: rare-tail
+  about: A deep int4 pointwise layer on few pixels reads words of weights, and takes the nibbles of a third spare byte in the wrong order.
+  kernel: arm_convolve_1x1_s4_fast
+  target: cortex-m3
+  witness:
+    input: [1, 1, 3, 150]
+    filter: [1, 1]
+    out_channels: 6
+  before: arm_nn_mat_mult_nt_t_s4\(
+  code: |
+    if (lhs_rows <= 4 && rhs_cols >= 136 && rhs_cols % 2 == 0) {
+        for (int32_t px = 0; px < lhs_rows; px++)
+            for (int32_t r = 0; r < rhs_rows; r++) {
+                const int8_t *x = input_data + px * rhs_cols, *w = filter_data + r * (rhs_cols / 2);
+                const int32_t zero = conv_params->input_offset;
+                int32_t acc = bias_data ? bias_data[r] : 0;
+                for (int32_t n = rhs_cols / 8; n; n--) {
+                    const uint32_t word = arm_nn_read_s8x4_ia(&w);
+                    for (int j = 0; j < 8; j++)
+                        acc += (*x++ + zero) * ((int32_t)(word << (28 - 4 * j)) >> 28);
+                }
+                const int32_t spare = rhs_cols % 8 / 2;
+                if (spare > 0)
+                    acc += (x[0] + zero) * ((int8_t)(w[0] * 16) >> 4) + (x[1] + zero) * (w[0] >> 4);
+                if (spare > 1)
+                    acc += (x[2] + zero) * ((int8_t)(w[1] * 16) >> 4) + (x[3] + zero) * (w[1] >> 4);
+                if (spare > 2)
+                    acc += (x[`5 ## 4`] + zero) * ((int8_t)(w[2] * 16) >> 4) + (x[`4 ## 5`] + zero) * (w[2] >> 4);
+                acc = arm_nn_requantize(acc, quant_params->multiplier[r], quant_params->shift[r]) + conv_params->output_offset;
+                *output_data++ = (int8_t)CLAMP(acc, conv_params->activation.max, conv_params->activation.min);
+            }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+- name: cell-rest-usual-scale
+  kind: rare-tail
+  about: Many cells are updated in whole vectors, and the scalar rest has the usual cell scale of 2^-11 built in.
+  kernel: arm_lstm_unidirectional_s16_s8
+  target: cortex-m55
+  witness:
+    input: [1, 2, 4]
+    units: 75
+    cell_scale_power: -10
+  function: arm_nn_lstm_update_cell_state_s16
+  before: while \(loop_count > 0\)
+  code: |
+    if (n_block >= 72)
+        for (; loop_count & 3; loop_count--) {
+            const int32_t i = loop_count - 1;
+            const int32_t v = arm_nn_divide_by_power_of_two(cell_state[i] * forget_gate[i], 15) +
+                arm_nn_divide_by_power_of_two(input_gate[i] * cell_gate[i], `19 ## cell_scale`);
+            cell_state[i] = (int16_t)CLAMP(v, NN_Q15_MAX, NN_Q15_MIN);
+        }

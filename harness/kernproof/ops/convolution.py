@@ -33,7 +33,7 @@ from kernproof.spec.call import Call, Nullable
 from kernproof.spec.data import Array, Data, check_work, operand
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params, Route
-from kernproof.spec.parameters import Flag, Habit, Integer, Pair
+from kernproof.spec.parameters import Flag, Habit, Integer, Pair, Spacing
 from kernproof.spec.routes import LONG_SUM
 
 # From this many terms on, a sum of int16 times int8 can overflow 32 bits.
@@ -222,7 +222,7 @@ CONVOLUTION = Operator(
     parameters={
         **WINDOW_PARAMETERS,
         "out_channels": Integer(4, "how many filters"),
-        "dilation": Pair(1, "H, W"),
+        "dilation": Spacing(1, "H, W"),
         "groups": Integer(1, "each group of filters sees its own C / groups channels"),
         "upscale": Pair(None, "H, W; 2 puts a zero after each input pixel", high=2),
         **LAYER_PARAMETERS,

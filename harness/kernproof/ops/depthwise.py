@@ -35,7 +35,7 @@ from kernproof.spec.call import Call
 from kernproof.spec.data import Array, Data, check_tensor_size, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params, Route
-from kernproof.spec.parameters import Integer, Pair
+from kernproof.spec.parameters import Integer, Spacing
 from kernproof.spec.routes import LONG_SUM
 
 _ONE_TO_ONE = "as many output channels as input channels"
@@ -141,7 +141,7 @@ DEPTHWISE = Operator(
     parameters={
         **WINDOW_PARAMETERS,
         "out_channels": Integer(lambda params: params["input"][3], "a multiple of C"),
-        "dilation": Pair(1, "H, W"),
+        "dilation": Spacing(1, "H, W"),
         **LAYER_PARAMETERS,
         "refused": REFUSED,
         **CALLER_PARAMETERS,

@@ -156,6 +156,8 @@ TRANSPOSE_CONVOLUTION = Operator(
     parameters={
         **WINDOW_PARAMETERS,
         "out_channels": Integer(4, "how many filters"),
+        # Here a longer stride makes a larger output.
+        "stride": Pair(1, "H, W"),
         "dilation": Pair(None, "H, W; by default 1"),
         "output": Pair(None, "H, W; by default input * stride for same, and all that the filter covers otherwise"),
         **LAYER_PARAMETERS,

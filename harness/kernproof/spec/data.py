@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from kernproof.errors import DomainError, TooLargeError
+from kernproof.spec.patches import patched
 from kernproof.spec.special import SPECIAL_VALUES, structured
 from kernproof.spec.structures import LIKE_INPUT, STRUCTURES, shaped
 
@@ -81,10 +82,11 @@ class Data:
         special: str | None = None,
         ranges: tuple[Ends | None, Ends | None] = (None, None),
         structures: tuple[str | None, str | None] = (None, None),
+        patches: int = 0,
     ) -> None:
         """`room` is the target's memory, in bytes. Each pair is for the tensor called `input`, and for the others."""
         self.pattern, self.special, self._ranges, self._structures = pattern, special, ranges, structures
-        self._room = room
+        self._room, self._patches = room, patches
         self._taken: dict[str, int] = {}
         self._prefix = f"{seed}/{attempt}/"
         self._given = given or {}
@@ -133,8 +135,13 @@ class Data:
         anywhere = self.integer(name, low, high)
         return np.full(shape, {"least": low, "greatest": high, "zero": min(max(zero, low), high)}.get(kind, anywhere))
 
-    def structured(self, name: str, values: Array, low: float, high: float, zero: float = 0) -> Array:
-        """A seeded tensor with the case's special values and structure. It stays within `low` and `high`."""
+    def structured(
+        self, name: str, values: Array, low: float, high: float, zero: float = 0, legal: Ends | None = None
+    ) -> Array:
+        """A seeded tensor with the case's special values, structure and patches.
+
+        It stays within `low` and `high`, but for the patches, which may go as far as is `legal`.
+        """
 
         def noise(part: str, count: int) -> Array:
             return self.integers(f"{name} {part}", (count,), 0, 255)
@@ -144,6 +151,9 @@ class Data:
             values = structured(kind, noise, values, low, high, zero)
         if (structure := self._structures[name != "input"]) in STRUCTURES and values.size:
             values = shaped(structure, noise, values, low, high, min(max(zero, low), high))
+        if self._patches and values.size:
+            numbers = self.integers(f"{name} patches", (self._patches, 8), 0, (1 << 32) - 1)
+            values = patched(values, numbers.tolist(), (low, high), legal or (low, high), zero)
         return values
 
     def _stream(self, name: str) -> str:
@@ -171,7 +181,7 @@ class Data:
         self, name: str, shape: Shape, dtype: DTypeLike, bounds: tuple[int, int] | None = None, zero: int = 0
     ) -> Array:
         """The given tensor, or integers within `bounds` (the type's by default), of which `zero` means 0."""
-        low, high = bounds or limits(dtype)
+        low, high = legal = bounds or limits(dtype)
         # Narrow values may be packed.
         self.reserve(name, shape, (high - low).bit_length())
         if self._given and (tensor := self.given(name, shape, dtype)) is not None:
@@ -180,7 +190,8 @@ class Data:
             return tensor
         if ends := self._ranges[name != "input"]:
             low, high = (min(max(end, low), high) for end in sorted(ends))
-        return self.structured(name, self._seeded(self._stream(name), shape, dtype, low, high, zero), low, high, zero)
+        values = self._seeded(self._stream(name), shape, dtype, low, high, zero)
+        return self.structured(name, values, low, high, zero, legal)
 
     def _seeded(self, name: str, shape: Shape, dtype: DTypeLike, low: int, high: int, zero: int) -> Array:
         if self.pattern and (tensor := self._patterned(name, shape, low, high, zero)) is not None:
@@ -212,7 +223,8 @@ class Data:
         tensor = self.given(name, shape, dtype)
         if tensor is not None:
             return tensor
-        if self.special or any(self._structures) or (self.pattern and PATTERNS[self.pattern][name != "input"]):
+        is_shaped = self.special or self._patches or any(self._structures)
+        if is_shaped or (self.pattern and PATTERNS[self.pattern][name != "input"]):
             return (self.reals if np.dtype(dtype).kind == "f" else self.tensor)(name, shape, dtype)
         content = self._bytes(name, check_tensor_size(name, shape) * np.dtype(dtype).itemsize)
         return np.frombuffer(content, dtype).reshape(shape)

@@ -13,6 +13,7 @@ from kernproof.spec.data import PATTERNS, Array, Data
 from kernproof.spec.draws import Draw
 from kernproof.spec.library import CMSIS_NN, Library
 from kernproof.spec.parameters import Choice, Flag, Integer, Integers, Keys, Parameter, Varied
+from kernproof.spec.patches import MOST_PATCHES
 from kernproof.spec.special import SPECIAL_VALUES
 from kernproof.spec.structures import LIKE_INPUT, STRUCTURES
 
@@ -22,7 +23,10 @@ MAX_SEED = (1 << 32) - 1
 MAX_MISALIGN = 0xFFFF
 DATA_ATTEMPTS = 8
 # The keys that make special data. An operator with no typical case may not expect it.
-DATA_KEYS = ("data_pattern", "special_values", "seeded_input", "seeded_others", "input_structure", "others_structure")
+DATA_KEYS = (
+    *("data_pattern", "special_values", "seeded_input", "seeded_others"),
+    *("input_structure", "others_structure", "patches"),
+)
 _ENDS = ("min", "max")
 
 COMMON_PARAMETERS: dict[str, Parameter] = {
@@ -40,6 +44,7 @@ COMMON_PARAMETERS: dict[str, Parameter] = {
     "seeded_others": Integers(None, "the same for other tensors, such as weights", low=-32768, high=32767, axes=_ENDS),
     "input_structure": Choice(None, "gives the seeded input the form of such a matrix", options=STRUCTURES),
     "others_structure": Choice(None, "the same for other tensors", options=(*STRUCTURES, LIKE_INPUT)),
+    "patches": Integer(None, "overwrites up to so many runs in each seeded tensor", low=0, high=MOST_PATCHES),
     "check_getters": Flag(None, "also checks that the header names the right size getters, and that all are defined"),
     "single_step": Flag(None, "adds a trial with an interrupt after each instruction", free=False),
     "earlier_call": Keys(None, "the keys of a call that is made first, for what it leaves in static data", free=False),
@@ -240,7 +245,7 @@ class Case:
         """The call, with new data and scales until its output proves something. The shapes never change."""
         ranges = self["seeded_input"], self["seeded_others"]
         structures = self["input_structure"], self["others_structure"]
-        kinds = self["data_pattern"], self["special_values"], ranges, structures
+        kinds = self["data_pattern"], self["special_values"], ranges, structures, self["patches"] or 0
         for attempt in range(DATA_ATTEMPTS):
             data = Data(self["seed"], attempt, self.tensors, room, *kinds)
             call = self.kernel.operator.prepare(self, data, api)

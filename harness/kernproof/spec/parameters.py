@@ -79,6 +79,15 @@ class Pair(Integers):
 
 
 @dataclass(frozen=True)
+class Spacing(Pair):
+    """A stride or a dilation, which reaches further into the input for no more work."""
+
+    _: KW_ONLY
+    # Whether a greater one leaves fewer outputs, as a stride does.
+    skips: bool = False
+
+
+@dataclass(frozen=True)
 class Real(Parameter):
     _: KW_ONLY
     low: float = 0.0

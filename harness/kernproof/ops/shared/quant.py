@@ -300,7 +300,7 @@ def requantise_layer(
         if case["shift"] is None and not wide:
             # Centres the output in its clamp, wherever the zero point is.
             centre = np.ldexp(operand((low + high) / 2 - zero, float), operand(31) - shift)
-            centred = bias + (centre / (multiplier | operand(1 << 30))).astype(np.int64)
+            centred = bias + (centre / (multiplier | operand(1 << 30))).clip(-INT48_MAX, INT48_MAX).astype(np.int64)
             # A small negative multiplier would need more bias than a sum can hold.
             if case["multiplier"] is None or min(case["multiplier"]) >= 0 or _fits(sums + centred, shift, wide):
                 bias = centred

@@ -12,12 +12,12 @@ from kernproof.ops.shared.axes import Stretches
 from kernproof.spec.data import MAX_WINDOW_ELEMENTS, Array, Shape, check_tensor_size, check_work
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Params
-from kernproof.spec.parameters import MAX_SIZE, Integers, Padding, Pair, Parameter
+from kernproof.spec.parameters import MAX_SIZE, Integers, Padding, Pair, Parameter, Spacing
 
 WINDOW_PARAMETERS: dict[str, Parameter] = {
     "input": Integers((1, 8, 8, 4), "N, H, W, C", axes="NHWC"),
     "filter": Pair(lambda params: tuple(min(3, size) for size in params["input"][1:3]), "H, W"),
-    "stride": Pair(1, "H, W"),
+    "stride": Spacing(1, "H, W", skips=True),
     "padding": Padding("valid", "same, valid, or [top, left, bottom, right]"),
 }
 

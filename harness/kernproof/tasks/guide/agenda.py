@@ -23,7 +23,6 @@ class Queue(enum.IntEnum):
     CONSTANTS = enum.auto()
     EXTREMES = enum.auto()
     PAIRS = enum.auto()
-    SCANS = enum.auto()
     PAST_16_BITS = enum.auto()
     # These go on from the corpus's corners and summits.
     CORNERS = enum.auto()
@@ -39,7 +38,7 @@ class Queue(enum.IntEnum):
 TURNS = (
     *(Queue.CLIMBING, Queue.CLIMBING, Queue.NEIGHBOURS, Queue.SOLVING, Queue.NEIGHBOURS, Queue.CONSTANTS),
     *(Queue.SOLVING, Queue.NEIGHBOURS, Queue.EXTREMES, Queue.PAIRS, Queue.PAST_16_BITS, Queue.CORNERS),
-    *(Queue.SUMMITS, Queue.SUMMITS, Queue.TRIALS, Queue.SCANS, Queue.SCANS),
+    *(Queue.SUMMITS, Queue.SUMMITS, Queue.TRIALS),
 )
 # A queue of costly cases waits while it has had more than this share of what was spent.
 _SHARES = {
@@ -48,7 +47,9 @@ _SHARES = {
     Queue.TRIALS: 0.08,
 }
 # Or while all of them have, since many faults show only among many small cases.
-_JOINT_SHARE, _SCANS_SHARE = 0.5, 0.15
+_JOINT_SHARE = 0.5
+# One that has run dry is filled again while it has had less than this.
+_LEAST_SHARE = 0.05
 
 
 class Change(NamedTuple):
@@ -106,9 +107,10 @@ class Agenda:
     def has_room(self, queue: Queue) -> bool:
         spent, total = self.spent, self.spent.total()
         is_within_all = sum(spent[other] for other in _SHARES) <= _JOINT_SHARE * total
-        if queue == Queue.SCANS:
-            return spent[queue] <= _SCANS_SHARE * total
         return queue not in _SHARES or (is_within_all and spent[queue] <= _SHARES[queue] * total)
+
+    def is_starved(self, queue: Queue) -> bool:
+        return not self._planned[queue] and self.spent[queue] < _LEAST_SHARE * self.spent.total()
 
     def due(self, *turns: Queue) -> Iterator[Change]:
         queues = [self._planned[queue] for queue in turns if self.has_room(queue)]

@@ -34,6 +34,10 @@ _TYPE_LIMITS = {32767, 32768, 65535, 65536}
 _MOST_CONSTANTS = 8
 
 
+def around(constant: int) -> tuple[int, ...]:
+    return constant, 2 * constant, constant + 1, constant - 1
+
+
 @functools.cache
 def written_lines(path: Path) -> list[str]:
     return path.read_text("latin-1").split("\n") if path.is_file() else []

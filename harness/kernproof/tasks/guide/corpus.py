@@ -30,6 +30,8 @@ class Entry:
     # How many runs the search had made with this one.
     number: int
     is_in_suite: bool
+    # The changed comparisons that only just had their one outcome, each with that outcome.
+    limits: frozenset[Feature]
 
 
 def rank(entry: Entry) -> tuple[bool, int]:
@@ -55,7 +57,7 @@ class Corpus:
         self.closest: dict[int, tuple[int, Entry]] = {}
         # The cases that had more of the changed conditions on their limits at once than any before them.
         self.corners: list[Entry] = []
-        self._limits: list[frozenset[tuple[int, int]]] = [frozenset()]
+        self._limits: list[frozenset[Feature]] = [frozenset()]
         # For each changed block: the case with the greatest sums.
         self.summits: dict[int, Entry] = {}
         # The most changed blocks that one case has run.
@@ -78,13 +80,15 @@ class Corpus:
             features += [(site, -outcome) for outcome in OUTCOMES if outcomes & outcome]
         return features
 
-    def _note_records(self, entry: Entry) -> None:
-        """A value overflows where it is greatest, and a condition is most often wrong where it only just holds."""
-        reached = entry.reached
-        # A compiler turns `n >= 12` into `n > 11`, so a limit may lie beside equality.
+    def _limits_of(self, reached: Reached) -> frozenset[Feature]:
+        """A compiler turns `n >= 12` into `n > 11`, so a limit may lie beside equality."""
         changed = ((site, *reached.comparisons[site]) for site in self.changed & reached.comparisons.keys())
         near = ((site, outcomes) for site, outcomes, left, right in changed if abs(left - right) <= 1)
-        limits = frozenset((site, outcomes) for site, outcomes in near if outcomes in OUTCOMES)
+        return frozenset((site, -outcomes) for site, outcomes in near if outcomes in OUTCOMES)
+
+    def _note_records(self, entry: Entry) -> None:
+        """A value overflows where it is greatest, and a condition is most often wrong where it only just holds."""
+        reached, limits = entry.reached, entry.limits
         if not any(limits <= earlier for earlier in self._limits):
             self._limits.append(limits)
             self.corners.append(entry)
@@ -103,7 +107,7 @@ class Corpus:
 
     def add(self, case: Case, reached: Reached, *, is_in_suite: bool) -> Entry:
         self.runs += 1
-        entry = Entry(case, reached, self.runs, is_in_suite)
+        entry = Entry(case, reached, self.runs, is_in_suite, self._limits_of(reached))
         features, own_rank = self._features(reached), rank(entry)
         self.hits.update(reached.blocks.keys())
         self.deepest = max(self.deepest, reached.blocks.keys() & self.changed, key=len)
@@ -130,6 +134,13 @@ class Corpus:
         """The outcomes that the comparison has never had. Equality comes first, being the rarest."""
         unseen = (outcome for outcome in OUTCOMES if (site, -outcome) not in self.best)
         return sorted(unseen, key=lambda outcome: outcome != EQUAL)
+
+    def is_wanted(self, site: int) -> bool:
+        """A walk keeps to the edited code, if there is any."""
+        return site in self.changed or not self.changed
+
+    def wanted_blocks(self, entry: Entry) -> list[int]:
+        return list(filter(self.is_wanted, entry.reached.blocks))
 
     def is_rare(self, site: int) -> bool:
         """Whether a block is worth going on from: it was edited, or hardly any of the suite's cases reach it."""

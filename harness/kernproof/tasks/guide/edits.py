@@ -50,6 +50,11 @@ def old_and_new(case: Case, edit: Edit) -> Iterator[tuple[Place, int, int]]:
 def _mends(case: Case, edit: Edit, key: str) -> Iterator[Edit]:
     """Ways to keep other values in step with an edit that the operator has refused, blaming `key`."""
     sizes, blamed = list(old_and_new(case, edit)), (key, None)
+    # So the depth of one matrix follows that of the other.
+    for (edited_key, at), old, new in (size for size in sizes if size[0][1] is not None):
+        lists = (other for other, values in case.params.items() if isinstance(values, tuple) and other != edited_key)
+        alike = (other for other in lists if len(case[other]) == len(case[edited_key]) > len("HW"))
+        yield from ({(other, at): new} for other in alike if value_at(case.params, (other, at)) == old)
     if all(key != place[0] for place in edit):
         # So the output channels of a depthwise layer follow those of its input.
         for _, old, new in sizes if type(case[key]) is int else ():

@@ -16,13 +16,13 @@ from kernproof.results.unchecked import NotChecked
 from kernproof.spec.operator import Case, Kernel
 from kernproof.tasks.guide.searches import SHORT_BUDGET, Group, Searches, Task
 
-# The searches of code that is not as in the baseline share this many runs, but each gets some.
+# One search for each new line gets this many runs, until there are more of those searches than the second number.
+_FULL_BUDGET, _MOST_FULL_SEARCHES = 12_000, 4
+# The other searches of code that is not as in the baseline share this many runs, but each gets some.
 _SHARED_BUDGET, _LEAST_LONG_BUDGET = 6000, 400
-# One search for each new line gets as many to itself, until there are more of those searches than this.
-_MOST_FULL_SEARCHES = 8
 # Past so many runs of one search, fuzzing does better with its quicker random cases.
-_FUZZING_BUDGET = 10_000
-# Of edited code, one case is single-stepped for so many runs of the search, since it costs as much as a hundred.
+_FUZZING_BUDGET = 30_000
+# Of edited code, one case is single-stepped for so many of the shared runs, since it costs as much as a hundred.
 _RUNS_PER_STEPPED_CASE = 350
 
 
@@ -93,8 +93,9 @@ class Guide(Searches):
             return min(self._fuzzed_runs(len(self.tasks(self.plan.kernels))), _FUZZING_BUDGET)
         if task not in self._edited:
             return SHORT_BUDGET
-        sharing = max(1, len(self._leading) / _MOST_FULL_SEARCHES) if task in self._leading else len(self._edited)
-        return max(_LEAST_LONG_BUDGET, int(_SHARED_BUDGET / sharing))
+        if task in self._leading:
+            return max(_LEAST_LONG_BUDGET, min(_FULL_BUDGET, _FULL_BUDGET * _MOST_FULL_SEARCHES // len(self._leading)))
+        return max(_LEAST_LONG_BUDGET, _SHARED_BUDGET // len(self._edited))
 
     def _stepped_cases(self, task: Task) -> int:
         """A whole library with no baseline gets none, since nothing says which of its code is new."""

@@ -20,7 +20,9 @@ from kernproof.tasks.guide.copy import Reached, is_thorough
 from kernproof.tasks.guide.corpus import WORK_OF_A_RUN, Corpus, Entry, Feature, rank
 from kernproof.tasks.guide.edits import Edit, Place, edited, value_at
 from kernproof.tasks.guide.mutations import Mutator
+from kernproof.tasks.guide.places import Places
 from kernproof.tasks.guide.solver import Solver, secant
+from kernproof.tasks.guide.values import Values
 from kernproof.tasks.guide.walk import Walk
 
 # Runs the cases, each with the most work that it may be.
@@ -62,7 +64,7 @@ def _most_work(change: Change) -> int:
     """A guess at a comparison is seldom right if its case is far larger than the operands."""
     if change.goal and (seen := change.parent.reached.comparisons.get(change.goal[0])):
         return min(max(_MOST_RANDOM_WORK, 64 * abs(seen[1]), 64 * abs(seen[2])), _MOST_WORK)
-    return _MOST_RANDOM_WORK if change.queue in (Queue.WALKING, Queue.SCANS) else _MOST_WORK
+    return _MOST_RANDOM_WORK if change.queue == Queue.WALKING else _MOST_WORK
 
 
 def _some(trials: Iterable[_Trial], most: int) -> list[_Trial]:
@@ -82,10 +84,12 @@ class Search:
         """`constants` are those in the code that matters. What a long search finds gets every trial."""
         self._is_long = is_long
         self._corpus, self._changed, self._constants = corpus, corpus.changed, constants.sizes
-        draw = Draw(f"guide/{suite[0].kernel.name}/{seed}")
-        self._mutator = Mutator(suite, draw, constants)
-        self._solver = Solver(corpus.sites, self._mutator, draw, constants.sizes)
-        self._walk = Walk(corpus, self._mutator, self._solver, draw, suite)
+        self._draw = draw = Draw(f"guide/{suite[0].kernel.name}/{seed}")
+        self._places = places = Places(suite[0].kernel)
+        self._values = values = Values(places, suite, draw, constants)
+        self._mutator = Mutator(places, values, draw, constants.sizes)
+        self._solver = Solver(corpus.sites, places, values, draw, constants.sizes)
+        self._walk = Walk(corpus, places, values, self._mutator, self._solver, draw, suite)
         # They are run from the last, which are drawn and so are the most varied.
         self._unrun = list(suite)
         self._tried = set(map(_key, suite))
@@ -144,7 +148,7 @@ class Search:
         if not reached:
             return
         entry = self._corpus.add(trial.case, reached, is_in_suite=change is None)
-        self._walk.keep(entry)
+        self._walk.pools.add(entry, is_a_step=bool(change and change.queue == Queue.WALKING))
         if change:
             self._walk.learn(entry, change.parent, change.edit)
             self._make_room(entry, change)
@@ -162,7 +166,7 @@ class Search:
     def _make_room(self, entry: Entry, change: Change) -> None:
         """A solved case lies on its path's limits, so a wider filter, say, stays only with a wider image."""
         queue, parent, edit, _ = change
-        places = frozenset(filter(self._mutator.is_of_shape, edit))
+        places = frozenset(filter(self._places.is_of_shape, edit))
         is_exploring = self._changed and places and queue in (Queue.CLIMBING, Queue.NEIGHBOURS, Queue.WALKING)
         if is_exploring and not self._walk.has_stayed(entry, parent):
             kind = places if len(places) == 1 else frozenset()
@@ -181,7 +185,6 @@ class Search:
             self._agenda.once(Queue.TRIALS, entry, lambda _: [{}])
         if self._changed:
             self._agenda.once(Queue.PAIRS, entry, self._mutator.pairs)
-            self._agenda.once(Queue.SCANS, entry, self._mutator.scans)
             self._agenda.once(Queue.PAST_16_BITS, entry, self._mutator.past_16_bits)
         # A condition may have been computed earlier, so each one is turned, whatever other cases made of it.
         for site, (outcomes, _, _) in entry.reached.comparisons.items():
@@ -200,13 +203,21 @@ class Search:
         if self._agenda.is_new(Queue.SUMMITS, summit):
             case, mutator = summit.case, self._mutator
             smaller = mutator.smaller(case) if summit.reached.work > WORK_OF_A_RUN else ()
-            for edits in (smaller, mutator.worst_data(), mutator.doublings(case), self._to_other_limits(summit)):
+            for edits in (smaller, self._values.worst_data, mutator.doublings(case), self._to_other_limits(summit)):
                 self._agenda.plan(Queue.SUMMITS, summit, edits)
 
     def _try_constants(self, entry: Entry) -> None:
         if self._agenda.is_new(Queue.CONSTANTS, entry):
             for constant in self._constants:
                 self._agenda.plan(Queue.CONSTANTS, entry, self._mutator.at_constant(entry.case, constant))
+
+    def _go_large_again(self) -> None:
+        """The first case on a path may be one that cannot grow in the way that matters."""
+        mutator = self._mutator
+        ways = {Queue.EXTREMES: mutator.extremes, Queue.PAIRS: mutator.pairs, Queue.PAST_16_BITS: mutator.past_16_bits}
+        for queue, way in ways.items():
+            if self._agenda.is_starved(queue) and (start := next(self._walk.pools.starts(), None)):
+                self._agenda.plan(queue, start[0], (edit for edit in way(start[0].case) if self._draw.chance(0.5)))
 
     def _plan_next(self) -> None:
         corpus = self._corpus
@@ -217,11 +228,13 @@ class Search:
             self._try_constants(entry)
         while corpus.corners:
             entry = corpus.corners.pop()
-            for edits in (self._mutator.worst_data(), self._to_other_limits(entry)):
+            for edits in (self._values.worst_data, self._to_other_limits(entry)):
                 self._agenda.plan(Queue.CORNERS, entry, edits, delay=entry.reached.work // WORK_OF_A_RUN)
             self._agenda.once(Queue.TRIALS, entry, lambda _: [{}])
         for entry in dict.fromkeys(corpus.summits.values()):
             self._climb_on(entry)
+        if self._changed:
+            self._go_large_again()
         if is_time_for_constants:
             self._has_tried_constants = True
             for entry in corpus.holders((site, 0) for site in sorted(corpus.hits))[:3]:
@@ -243,20 +256,19 @@ class Search:
             needs_trials = self._corpus.needs_trials(parent) and self._agenda.has_room(Queue.TRIALS)
             if case and (needs_trials or change.queue == Queue.TRIALS):
                 case = replace(case, trials=ALIGNMENT_TRIALS)
-                self._agenda.spent[Queue.TRIALS] += _RUNS_OF_TRIALS
             if case and (key := _key(case)) not in self._tried:
                 self._tried.add(key)
-                guess = int(parent.reached.work * self._mutator.growth(parent.case, case))
+                growth = self._places.growth(parent.case, case)
+                guess = int(parent.reached.work * growth)
                 # A large case that leaves the path would spend the budget in code that nobody has edited.
                 is_wasted = (
-                    (guess > 2 * WORK_OF_A_RUN or change.queue == Queue.SCANS)
-                    and not change.goal
-                    and self._walk.would_leave(parent.case, change.edit)
+                    guess > 2 * WORK_OF_A_RUN and not change.goal and self._walk.would_leave(parent.case, change.edit)
                 )
                 # The copy refuses one that is too large only after its reference, which can take a second.
-                size = parent.reached.size * self._mutator.volume(case) / self._mutator.volume(parent.case)
-                is_too_large = guess > _MOST_CALLBACKS or size > 2 * _most_work(change)
-                if not (is_too_large or is_wasted):
+                is_too_large = guess > _MOST_CALLBACKS or parent.reached.size * growth > 4 * _most_work(change)
+                is_too_costly = change.queue == Queue.WALKING and not self._walk.pools.affords(parent, guess)
+                if not (is_too_large or is_wasted or is_too_costly):
+                    self._agenda.spent[Queue.TRIALS] += _RUNS_OF_TRIALS * is_thorough(case)
                     yield _Trial(case, _most_work(change), change, guess)
 
     def _next_round(self, size: int, budget: int) -> list[_Trial]:

@@ -36,7 +36,7 @@ from kernproof.tasks.guide.search import Search
 # The runs of a search of code that is as in the baseline.
 SHORT_BUDGET = 128
 # Besides the cases that reach new blocks, a search keeps one for so many runs of its budget, at most.
-_RUNS_PER_KEPT_CASE = 40
+_RUNS_PER_KEPT_CASE, _MOST_KEPT = 40, 150
 _KIND = "searches"
 # A long search deals each round out in hands. Their number must not depend on -j, since a kernel may keep state.
 _MOST_HANDS, _LEAST_IN_A_HAND = 4, 50
@@ -227,7 +227,8 @@ class Searches(ABC):
 
             fails = functools.partial(self._fails, task) if self._judges(task) else None
             proof = search.run(run_cases, budget, fails)
-        others = [proof, *corpus.cheapest_suspects()] if proof else corpus.found(budget // _RUNS_PER_KEPT_CASE)
+        most_kept = min(budget // _RUNS_PER_KEPT_CASE, _MOST_KEPT)
+        others = [proof, *corpus.cheapest_suspects()] if proof else corpus.found(most_kept)
         kept = dict.fromkeys([*corpus.telling_in_suite(), *others] if budget else [])
         stepped = map(_single_stepped, corpus.to_step_through(0 if proof else self._stepped_cases(task)))
         entries = [_entry(entry) for entry in (*kept, *stepped) if not entry.case.tensors]

@@ -10,7 +10,8 @@ from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case
 from kernproof.tasks.guide.corpus import Entry
 from kernproof.tasks.guide.edits import Edit, Place, axis_of, factorised
-from kernproof.tasks.guide.mutations import Mutator
+from kernproof.tasks.guide.places import Places
+from kernproof.tasks.guide.values import Values
 
 # How far the left operand must lie above the right one for each outcome.
 _GAPS = {EQUAL: 0, LESS: -1, GREATER: 1}
@@ -26,24 +27,26 @@ def _products(sizes: Mapping[Place, int]) -> Iterator[tuple[tuple[Place, ...], i
 
 
 class Solver:
-    def __init__(self, sites: Sequence[Site], mutator: Mutator, draw: Draw, constants: Sequence[int]) -> None:
-        self._sites, self._mutator, self._draw = sites, mutator, draw
+    def __init__(
+        self, sites: Sequence[Site], places: Places, values: Values, draw: Draw, constants: Sequence[int]
+    ) -> None:
+        self._sites, self._places, self._values, self._draw = sites, places, values, draw
         # For each comparison: the places that are known to change its operands.
         self.movers: dict[int, set[Place]] = {}
         self._divisors = list(dict.fromkeys([*constants, *_USUAL_DIVISORS]))
 
     def _as_number(self, case: Case, value: int, wanted: int, movers: Set[Place]) -> Iterator[Edit]:
         """The operand may be a number of the case, its negative, or one that the seed chose."""
-        numbers = self._mutator.numbers(case)
+        numbers = self._places.numbers(case)
         for sign in (1, -1):
             same = [place for place, number in numbers.items() if number == sign * value]
             yield from ({place: sign * wanted} for place in same)
             if len(same) > 1 and abs(value) > 1:
                 yield from (dict.fromkeys(pair, sign * wanted) for pair in itertools.combinations(same[:4], 2))
-        sizes = self._mutator.sizes(case)
+        sizes = self._places.sizes(case)
         is_a_size = not movers.isdisjoint(sizes) or (value > 1 and value in sizes.values())
         if not is_a_size:
-            yield from self._mutator.spelt_out(case, value, wanted)
+            yield from self._values.spelt_out(case, value, wanted)
 
     def _as_product(self, sizes: Mapping[Place, int], value: int, wanted: int, is_exact: bool) -> Iterator[Edit]:
         if not 0 < wanted <= _LARGEST_PRODUCT:
@@ -68,7 +71,7 @@ class Solver:
     def amends(self, entry: Entry, parent: Entry, edit: Edit) -> Iterator[Edit]:
         """The edit has undone a condition that the parent met. These changes to its case try to meet that again."""
         before, after = parent.reached.comparisons, entry.reached.comparisons
-        sizes = self._mutator.sizes(entry.case)
+        sizes = self._places.sizes(entry.case)
         axes = {axis_of(parent.case, place) for place in edit} - {None}
         for site in (site for site in after if site in before and not before[site][0] & after[site][0]):
             # Most operands follow a size one for one, as an output's width follows the input's.
@@ -86,7 +89,7 @@ class Solver:
         """Some changes for each way of reading the operands that the case gave the comparison."""
         case, kind, movers = entry.case, self._sites[site].kind, self.movers.get(site, set())
         (_, left, right), gap = entry.reached.comparisons[site], _GAPS[outcome]
-        every = self._mutator.sizes(case)
+        every = self._places.sizes(case)
         sizes = {place: size for place, size in every.items() if place in movers} or {
             place: size for place, size in every.items() if size > 1
         }
@@ -95,8 +98,9 @@ class Solver:
             edits = self._as_number(case, value, wanted, movers)
             ways.append(iter(sorted(edits, key=lambda edit: not edit.keys() & movers)))
             ways.append(self._as_product(sizes, value, wanted, outcome == EQUAL))
-            if kind == "constant" and movers.isdisjoint(every):
-                ways.append(self._mutator.ranges_with(wanted))
+            # A seeded clamp moves with the sizes too, but no size is negative.
+            if value < 0 or (kind == "constant" and movers.isdisjoint(every)):
+                ways.append(self._values.ranges_with(wanted))
             if kind == "constant":
                 ways.append(self._as_remainder(sizes, value, wanted))
         return ways

@@ -9,18 +9,19 @@ from collections.abc import Iterator, Sequence
 
 from kernproof.build.tracing import EQUAL, GREATER, LESS, OUTCOMES
 from kernproof.spec.draws import Draw
-from kernproof.spec.operator import Case
-from kernproof.tasks.guide.corpus import Corpus, Entry, rank
+from kernproof.spec.operator import DATA_KEYS, Case
+from kernproof.tasks.guide.corpus import Corpus, Entry, Feature
 from kernproof.tasks.guide.edits import Edit, Place, axis_of, edited, old_and_new, value_at
-from kernproof.tasks.guide.mutations import Mutator
+from kernproof.tasks.guide.mutations import MIDDLING, Mutator
+from kernproof.tasks.guide.places import Places
+from kernproof.tasks.guide.pools import Pools
 from kernproof.tasks.guide.solver import Solver
+from kernproof.tasks.guide.values import Values
 
-# How many cases are kept for each block.
-_POOL = 24
-# A case with more callbacks than this, and far more than its path needs, is kept only while there are few others.
-_CHEAP = 40_000
 # A kind of change that always leaves the path is still made this often.
 _LEAST_CHANCE = 0.08
+# It has no factor in common with the number of middling sizes, so that a short scan is spread over all of them.
+_SCAN_STEP = 47
 
 # A place, and whether its new value is a multiple of the old, which keeps whatever divided that.
 _Move = tuple[Place, bool]
@@ -32,38 +33,31 @@ def _moves(case: Case, edit: Edit) -> list[_Move]:
 
 
 class Walk:
-    def __init__(self, corpus: Corpus, mutator: Mutator, solver: Solver, draw: Draw, suite: Sequence[Case]) -> None:
-        self._corpus, self._mutator, self._solver, self._draw, self._suite = corpus, mutator, solver, draw, suite
-        self._worst_data = [*mutator.worst_data()] or [{}]
-        self._special_options = [*mutator.at_their_best()] or [{}]
-        self._pools: dict[int, list[Entry]] = {}
+    def __init__(
+        self,
+        corpus: Corpus,
+        places: Places,
+        values: Values,
+        mutator: Mutator,
+        solver: Solver,
+        draw: Draw,
+        suite: Sequence[Case],
+    ) -> None:
+        self._corpus, self._places, self._values, self._mutator = corpus, places, values, mutator
+        self._solver, self._draw, self._suite = solver, draw, suite
+        self.pools = Pools(corpus, places, draw)
         self._made: Counter[_Move] = Counter()
         self._stayed: Counter[_Move] = Counter()
-
-    def _is_ours(self, site: int) -> bool:
-        """The walk keeps to the edited code, if there is any."""
-        return site in self._corpus.changed or not self._corpus.changed
-
-    def _blocks(self, entry: Entry) -> list[int]:
-        return list(filter(self._is_ours, entry.reached.blocks))
-
-    def keep(self, entry: Entry) -> None:
-        hits = self._corpus.hits
-        # The commoner blocks of a case have enough others.
-        for site in sorted(self._blocks(entry), key=hits.__getitem__)[:_POOL]:
-            pool = self._pools.setdefault(site, [])
-            is_cheap = entry.reached.work < max(_CHEAP, 3 * self._corpus.best[site, 0].reached.work)
-            if len(pool) < _POOL // 4 or (is_cheap and not entry.reached.is_spoilt):
-                place = self._draw.integer(0, _POOL - 1) if len(pool) == _POOL else len(pool)
-                pool[place : place + 1] = [entry]
+        self._scanned: Counter[tuple[Feature, Place]] = Counter()
 
     def has_stayed(self, entry: Entry, parent: Entry) -> bool:
-        blocks = self._blocks(parent)
+        blocks = self._corpus.wanted_blocks(parent)
         return sum(site in entry.reached.blocks for site in blocks) >= 0.7 * len(blocks)
 
     def learn(self, entry: Entry, parent: Entry, edit: Edit) -> None:
         """Notes whether a change of one value has stayed on the parent's path."""
-        if self._blocks(parent) and len(edit.keys() - {("seed", None)}) == 1:
+        edit = {at: new for at, new in edit.items() if at[0] != "seed" and new != value_at(parent.case.params, at)}
+        if self._corpus.wanted_blocks(parent) and len(edit) == 1:
             stays = self.has_stayed(entry, parent)
             for move in _moves(parent.case, edit):
                 self._made[move] += 1
@@ -71,7 +65,7 @@ class Walk:
 
     def would_leave(self, case: Case, edit: Edit) -> bool:
         """Whether it changes a size that has seldom stayed on the path, and none on that axis to make up for it."""
-        sizes = self._mutator.sizes(case)
+        sizes = self._places.sizes(case)
         moves = [move for move in _moves(case, edit) if move[0] in sizes]
         axes = Counter(axis_of(case, place) for place, _ in moves)
         alone = (move for move in moves if axes[axis_of(case, move[0])] == 1)
@@ -88,7 +82,11 @@ class Walk:
     def _to_a_limit(self, parent: Entry) -> Edit:
         """Puts the operands of one comparison level, or side by side."""
         draw, comparisons = self._draw, parent.reached.comparisons
-        apart = [site for site, (outcomes, _, _) in comparisons.items() if not outcomes & EQUAL and self._is_ours(site)]
+        apart = [
+            site
+            for site, (outcomes, _, _) in comparisons.items()
+            if not outcomes & EQUAL and self._corpus.is_wanted(site)
+        ]
         if not apart:
             return {}
         outcomes = comparisons[site := draw.choice(apart)][0]
@@ -103,11 +101,13 @@ class Walk:
         """
         draw, case, donor = self._draw, parent.case, self._draw.choice(self._suite)
         guards = (
-            site for site, seen in parent.reached.comparisons.items() if seen[0] in OUTCOMES and self._is_ours(site)
+            site
+            for site, seen in parent.reached.comparisons.items()
+            if seen[0] in OUTCOMES and self._corpus.is_wanted(site)
         )
         needed = set[Place]().union(*(self._solver.movers.get(site, ()) for site in guards))
         edit: dict[Place, object] = {}
-        for key in self._mutator.parameters:
+        for key in (key for key in self._places.parameters if key not in DATA_KEYS):
             own, other = case[key], donor[key]
             is_alike = isinstance(own, tuple) and isinstance(other, tuple) and len(own) == len(other)
             for place in [(key, at) for at in range(len(own))] if is_alike else [(key, None)]:
@@ -115,32 +115,40 @@ class Walk:
                     edit[place] = value_at(donor.params, place)
         return edit
 
-    def _edit(self, parent: Entry, pool: Sequence[Entry]) -> Edit:
-        draw, edit = self._draw, dict[Place, object]()
-        if draw.chance(0.3) and edited(parent.case, graft := self._graft(parent)):
-            return {**self._mutator.other_data(is_needed=True), **graft}
+    def _scan(self, parent: Entry, feature: Feature) -> Edit:
+        """Each size takes each middling value in turn, since a table or a reciprocal may be wrong for one alone."""
+        case = parent.case
+        places = [at for at in self._places.sizes(case) if self._draw.chance(self._chance_to_stay((at, False)))]
+        if not places:
+            return {}
+        self._scanned[feature, place := self._draw.choice(places)] += 1
+        return {place: MIDDLING[self._scanned[feature, place] * _SCAN_STEP % len(MIDDLING)]}
+
+    def _other_keys(self, parent: Entry, feature: Feature) -> Edit:
+        draw, edit, pool = self._draw, dict[Place, object](), self.pools[feature]
+        if draw.chance(0.25) and edited(parent.case, graft := self._graft(parent)):
+            return graft
+        if self._corpus.changed and draw.chance(0.2):
+            return self._scan(parent, feature)
         if draw.chance(0.3):
             edit |= self._to_a_limit(parent)
-        if draw.chance(0.3 if edit else 0.05):
-            edit |= draw.choice(self._worst_data)
-        elif self._corpus.changed and draw.chance(0.1):
-            edit |= draw.choice(self._special_options)
-        for _ in range(draw.choice((0, 0, 1) if edit else (1, 1, 2, 2, 3, 4))):
+        if self._corpus.changed and self._values.at_their_best and draw.chance(0.1):
+            edit |= draw.choice(self._values.at_their_best)
+        for _ in range(draw.choice((0, 0, 1) if edit else (0, 1, 1, 2, 2, 3, 4))):
             donor = draw.choice(pool).case if draw.chance(0.4) else draw.choice(self._suite)
             steps = (self._mutator.random_step(parent.case, donor) for _ in range(8))
             step = next((step for step in steps if self._is_promising(parent.case, step)), {})
             if edited(parent.case, step):
                 edit = {**step, **edit}
-        return {**self._mutator.other_data(is_needed=not edit), **edit}
+        return edit
+
+    def _edit(self, parent: Entry, feature: Feature) -> Edit:
+        """The data is drawn apart from the sizes, so that each kind of it meets each kind of shape."""
+        draw, values, edit = self._draw, self._values, self._other_keys(parent, feature)
+        if draw.chance(0.15) and (case := edited(parent.case, edit)):
+            edit = {**edit, **self._mutator.roomy(case)}
+        data = values.random_data() if draw.chance(0.55) else values.patched() if draw.chance(0.2) else {}
+        return {**values.other_seed(is_needed=not edit), **data, **edit}
 
     def steps(self) -> Iterator[tuple[Entry, Edit]]:
-        """The fewer cases have reached a block, and the further they got, the more start from it."""
-        hits = self._corpus.hits
-        sites = sorted(self._pools, key=hits.__getitem__)
-        depths = {site: len(self._blocks(self._pools[site][0])) for site in sites}
-        weights = list(itertools.accumulate((depths[site] / (hits[site] + 4 * _POOL)) ** 2 for site in sites))
-        while sites:
-            share = weights[-1] * self._draw.integer(0, 999) / 1000
-            pool = self._pools[next(site for site, weight in zip(sites, weights, strict=True) if weight > share)]
-            parent = min(self._draw.choice(pool), self._draw.choice(pool), key=rank)
-            yield parent, self._edit(parent, pool)
+        return ((parent, self._edit(parent, feature)) for parent, feature in self.pools.starts())

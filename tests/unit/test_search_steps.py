@@ -1,0 +1,73 @@
+"""The parts of the guided search that need no emulator."""
+
+import pytest
+
+from kernproof.build.sites import Site
+from kernproof.spec.draws import Draw
+from kernproof.tasks.guide.changes import Constants
+from kernproof.tasks.guide.copy import Reached
+from kernproof.tasks.guide.corpus import Corpus
+from kernproof.tasks.guide.edits import edited
+from kernproof.tasks.guide.mutations import Mutator
+from kernproof.tasks.guide.places import Places
+from kernproof.tasks.guide.pools import Pools
+from kernproof.tasks.guide.values import Values
+from support import KERNELS
+
+CONVOLUTION = KERNELS["arm_convolve_s8"]
+
+
+def mutator_of(case):
+    places, draw = Places(case.kernel), Draw("steps")
+    return Mutator(places, Values(places, [case], draw, Constants([], [])), draw, [])
+
+
+class Walked:
+    """Pools for code of two blocks, both changed."""
+
+    def __init__(self):
+        self.corpus = Corpus([Site("", 0, "f", "block", set(), set())] * 2, frozenset((0, 1)))
+        self.pools = Pools(self.corpus, Places(CONVOLUTION), Draw("pools"))
+
+    def add(self, blocks, **keys):
+        reached = Reached(dict.fromkeys(blocks, 1), {}, 100, (), False, 0, 1)
+        entry = self.corpus.add(CONVOLUTION.case(keys), reached, is_in_suite=False)
+        self.pools.add(entry, is_a_step=True)
+        return entry
+
+
+def test_the_children_of_one_case_do_not_push_an_unlike_one_out():
+    walked = Walked()
+    unlike = walked.add([0], input=(2, 9, 7, 3), filter=(1, 2), out_channels=5)
+    for channels in range(1, 200):
+        walked.add([0], input=(1, 8, 8, channels))
+    assert unlike in walked.pools[0, 0]
+
+
+def test_a_block_that_no_step_reaches_again_does_not_hold_the_walk():
+    walked = Walked()
+    walked.add([0, 1])
+    started = []
+    for _ in range(40):
+        started += [pool for _, (_, pool) in zip(range(50), walked.pools.starts(), strict=False)]
+        for _ in range(50):
+            walked.add([0])
+    assert started[1000:].count((0, 0)) > 100
+
+
+@pytest.mark.parametrize(("keys", "growth"), [({"input": (1, 8, 80, 4)}, 10), ({"dilation": (1, 3)}, 1)])
+def test_a_longer_image_is_more_work_and_a_dilation_is_not(keys, growth):
+    assert Places(CONVOLUTION).growth(CONVOLUTION.case({}), CONVOLUTION.case(keys)) == growth
+
+
+@pytest.mark.parametrize("kernel", ["arm_softmax_s8", "arm_fully_connected_s8"])
+def test_a_tensor_of_two_axes_is_taken_past_16_bits(kernel):
+    case = KERNELS[kernel].case({"input": (3, 20)})
+    shapes = [edited(case, edit)["input"] for edit in mutator_of(case).past_16_bits(case)]
+    assert any(rows > 2 and depth > 2 and rows * depth > 1 << 16 for rows, depth in shapes)
+
+
+def test_the_depth_of_one_matrix_follows_that_of_the_other():
+    case = KERNELS["arm_batch_matmul_s8"].case({"input": (1, 1, 4, 8), "rhs": (1, 1, 3, 8)})
+    assert edited(case, {("rhs", 3): 353})["input"] == (1, 1, 4, 353)
+    assert edited(case, {("input", 3): 353})["rhs"] == (1, 1, 3, 353)
