@@ -71,6 +71,8 @@ def test_doubling_equals_the_general_path_to_the_bit(target):
         ("kp_resize", {"mode": "area"}, "mode"),
         ("kp_resize", {"layout": "nchw44"}, "input"),
         ("kp_resize", {"misuse": "unsupported"}, "misuse"),
+        ("kp_resize_nearest", {"dtype": "float16", "size": 8, "misuse": "no-scratch"}, "misuse"),
+        ("kp_resize", IMAGE | {"mode": "area", "size": 1, "misuse": "short-scratch"}, "misuse"),
         ("kp_nchw_to_nchw88_f16", {"input": [1, 12, 2, 2]}, "input"),
         ("kp_resize_bilinear_tflite_s8", {"align_corners": True, "half_pixel_centers": True}, "half_pixel_centers"),
     ],

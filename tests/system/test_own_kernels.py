@@ -146,8 +146,25 @@ def test_arguments_may_name_the_members_that_list_shows_of_a_struct_that_can_be_
     (tmp_path / "same.h").write_text(prototype + ";\n")
     (tmp_path / "same.c").write_text(prototype + " { while (count--) output[count] = input[count]; return 0; }\n")
     (tmp_path / "kernproof.toml").write_text(
-        'sources = "same.c"\nheaders = "same.h"\n[kernels.same]\nimplements = "kp_resize_linear_s8"\nstatus = 0\n'
+        'sources = "same.c"\nheaders = "same.h"\n[kernels.same]\nimplements = "kp_resize_linear_s8"\n'
         'arguments.count = "params.input.c * params.output_h * params.output_w"\n'
     )
     done = kernproof("run", "--case", "{kernel: same, input: [1, 2, 3, 4], size: [3, 4]}", *M4, cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_stand_in_for_one_of_our_kernels_needs_none_of_its_statuses_and_gets_no_misuse(tmp_path):
+    prototype = "void interleave(const signed char *input, signed char *output, int images, int depth, int pixels)"
+    (tmp_path / "interleave.h").write_text(prototype + ";\n")
+    (tmp_path / "interleave.c").write_text(
+        prototype + " { for (int n = 0; n < images; n++, input += depth * pixels) for (int p = 0; p < pixels; p++)\n"
+        "for (int c = 0; c < depth; c++) *output++ = input[c * pixels + p]; }\n"
+    )
+    (tmp_path / "kernproof.toml").write_text(
+        'sources = "interleave.c"\nheaders = "interleave.h"\n[kernels.interleave]\nimplements = "kp_nchw_to_nhwc_s8"\n'
+        'arguments = { images = "shape.n", depth = "shape.c", pixels = "shape.h * shape.w" }\n'
+    )
+    done = kernproof("run", "--no-guide", *M4, cwd=tmp_path)
+    results = read_results(tmp_path / "build/results")["results"]
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert not any("misuse" in result["case"] for result in results if result["outcome"] == "pass")

@@ -59,7 +59,7 @@ def objection(case: Case) -> DomainError | None:
 
 
 def route(case: Case) -> str:
-    if objection(case) or case["misuse"]:
+    if objection(case):
         return "none"
     if _is_image(case):
         return "image"
@@ -123,6 +123,14 @@ def prepare_route(case: Case, data: Data, api: Api) -> Call:
     return Call({"params": _params(case)}, status=f"KP_ROUTE_{route(case).upper()}")
 
 
+def _may_need_no_scratch(case: Case) -> bool:
+    """Pixels that are only repeated, and whole blocks that are summed, need no table of coordinates."""
+    sizes = _named(case, "input")
+    is_in_blocks = not (sizes["h"] % case["size"][0] or sizes["w"] % case["size"][1])
+    sums_blocks = (case["mode"], case["dtype"]) == ("area", "uint8") and is_in_blocks
+    return sums_blocks or (case["mode"], route(case)) == ("nearest", "upsample2")
+
+
 def check(case: Case) -> None:
     sizes = _named(case, "input")
     own.check_sides(case, sizes["h"], sizes["w"])
@@ -130,6 +138,8 @@ def check(case: Case) -> None:
     if case["strides"]:
         check_tensor_size("strides", (_reach(case)[1],))
     own.check_support(case, objection(case))
+    if case["misuse"] in own.SHORT_SCRATCH and _may_need_no_scratch(case):
+        raise DomainError("misuse", "this resize may need no scratch, so none is too short. Use another size.")
 
 
 def _draw_strides(draw: Draw, shape: tuple[int, ...], adjacent: int) -> tuple[int, ...]:

@@ -89,7 +89,7 @@ class Translation:
         return replace(api, functions=functions, structs=(api if self._follows_library else any_api()).structs)
 
     def prepare(self, case: Case, data: Data, api: Api) -> Call:
-        if case.params.get("refused"):
+        if case.params.get("refused") or case.params.get("misuse"):
             raise UnsupportedError(f"the call is illegal, and only {self._base.name} promises to refuse it")
         call = self._base.operator.prepare(replace(case, kernel=self._base), data, self._as_the_operator_sees_it(api))
         self._check_new_names(call)

@@ -15,7 +15,9 @@ MAX_SIDE = 32767
 LANES = {"nchw44": 4, "nchw88": 8}
 
 MISUSES = ("unsupported", "null-params", "null-input", "null-output", "empty", "huge")
-SCRATCH_MISUSES = (*MISUSES, "no-scratch", "short-scratch")
+# The bytes of scratch that each of these misuses gives.
+SHORT_SCRATCH = {"no-scratch": 0, "short-scratch": 1}
+SCRATCH_MISUSES = (*MISUSES, *SHORT_SCRATCH)
 # The fields that each misuse puts in the input's shape. The product of the huge ones wraps to 0.
 _BAD_SHAPES = {"empty": {"h": 0}, "huge": {"n": 1 << 16, "c": 1 << 16}}
 
@@ -80,11 +82,7 @@ def axes_of(layout: str) -> str:
 def make_call(case: Case, fields: dict[str, Any], source: Array, output: Output | None) -> Call:
     """`fields` make up the first argument. A misuse has no output: an input stands in, so a write shows."""
     misuse = case["misuse"]
-    scratch = Scratch(
-        "scratch",
-        getter=f"{case.kernel.symbol}_scratch_size",
-        size={"no-scratch": 0, "short-scratch": 1}.get(misuse),
-    )
+    scratch = Scratch("scratch", getter=f"{case.kernel.symbol}_scratch_size", size=SHORT_SCRATCH.get(misuse))
     first = Nullable(None if misuse == "null-params" else fields)
     arguments = {
         "params": first,
@@ -94,5 +92,5 @@ def make_call(case: Case, fields: dict[str, Any], source: Array, output: Output 
         "scratch": scratch,
         "scratch_size": SizeOf(scratch),
     }
-    status = "KP_OK" if not misuse else "KP_UNSUPPORTED" if misuse == "unsupported" else "KP_BAD_ARGUMENT"
+    status = 0 if not misuse else "KP_UNSUPPORTED" if misuse == "unsupported" else "KP_BAD_ARGUMENT"
     return Call(arguments, status=status)
