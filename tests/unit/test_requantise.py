@@ -2,10 +2,13 @@ import math
 from fractions import Fraction
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kernproof.ops.shared.quant import requantise, requantise_wide
+from kernproof.spec.any_api import any_api
+from support import KERNELS
 
 HALF = Fraction(1, 2)
 multipliers = st.integers(1 - (1 << 31), (1 << 31) - 1)
@@ -43,3 +46,16 @@ def test_wide_rounding_equals_exact_fractions(value, multiplier, shift):
     q15 = min(math.floor(Fraction(multiplier, 1 << 16) + HALF), (1 << 15) - 1)
     exact = value * q15 * Fraction(2) ** (shift - 15)
     assert requantise_wide(np.array([value]), multiplier, shift)[0] == math.floor(exact + HALF)
+
+
+@pytest.mark.parametrize("scales", [None, "rounding-edges"])
+@pytest.mark.parametrize("depth", [12, 264, 600])
+def test_a_seeded_bias_holds_what_the_reference_added_however_narrow_the_clamp(depth, scales):
+    for seed in range(40):
+        keys = {"input": [2, depth], "activation": [-1, 0], "output_zero_point": 127, "special_scales": scales}
+        call = KERNELS["arm_fully_connected_s8"].case(keys | {"seed": seed}).prepare(any_api()).arguments
+        vectors = call["input_data"].data.astype(np.int64) + call["fc_params"]["input_offset"]
+        sums = vectors @ call["filter_data"].data.T + call["bias_data"].data
+        assert abs(sums).max() < 1 << 31
+        output = requantise(sums, call["quant_params"]["multiplier"], call["quant_params"]["shift"]) + 127
+        assert np.array_equal(output.clip(-1, 0), call["output_data"].expected)

@@ -281,7 +281,7 @@ def requantise_layer(
     if bias is not None:
         sums = sums + bias
     largest = greatest(np.abs(sums))
-    peak = largest or 1
+    peak, bias_peak = largest or 1, 0
     multiplier = _multipliers(case, scale_noise)
     if case["whole_range"]:
         seeded = bias_noise if has_bias and bias is None else bias_noise[:0]
@@ -304,7 +304,10 @@ def requantise_layer(
             # A small negative multiplier would need more bias than a sum can hold.
             if case["multiplier"] is None or min(case["multiplier"]) >= 0 or _fits(sums + centred, shift, wide):
                 bias = centred
-        if max(peak, reach) > most >> 6:
+        # Centring takes a vast bias if the clamp is narrow and far from the zero point.
+        bias_peak = greatest(np.abs(bias))
+        overflows = bias_peak > most - peak and (bias_peak > most or not _fits(sums + bias, shift, wide))
+        if overflows or max(peak, reach) > most >> 6:
             spare = max(most - peak, 0)
             bias = np.clip(bias, -spare, spare)
         if has_rounding_edges(case):
@@ -314,7 +317,7 @@ def requantise_layer(
         bias = bias.astype(bias_type)
     else:
         shift = _shifts(case, scale_noise, max(high - zero, zero - low) // 2 + 1, peak)
-    if case["shift"] is not None or peak > most >> 6:
+    if case["shift"] is not None or max(peak, bias_peak) > most >> 6:
         _check_overflow(sums, shift, wide)
 
     requantiser = Requantiser(api)
