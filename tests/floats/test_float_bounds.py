@@ -94,6 +94,11 @@ def test_a_softmax_of_equal_values_shows_a_lost_term(dtype, value, is_exact):
     assert (np.array_equal(low, high), high.max() < dtype(1 / 1023)) == (is_exact, True)
 
 
+def is_exact_but_for_subnormals(output):
+    is_normal = abs(output.expected) > np.finfo(output.expected.dtype).tiny
+    return not output.bounds or np.array_equal(*(end[is_normal] for end in output.bounds))
+
+
 def test_most_cases_are_exact_and_none_holds_a_special_value():
     shares = {}
     for kernel in FLOAT_KERNELS:
@@ -101,7 +106,7 @@ def test_most_cases_are_exact_and_none_holds_a_special_value():
         inputs = [buffer.data for call in calls for buffer in call.buffers() if isinstance(buffer, Input)]
         sizes = abs(np.concatenate([tensor[tensor != 0] for tensor in inputs]))
         assert np.finfo(sizes.dtype).tiny <= sizes.min() <= sizes.max() < np.inf
-        exact = [all(not item.bounds or np.array_equal(*item.bounds) for item in call.outputs()) for call in calls]
+        exact = [all(map(is_exact_but_for_subnormals, call.outputs())) for call in calls]
         shares.setdefault((kernel.operator.name, kernel.traits.get("pool")), []).extend(exact)
     shares = {
         getattr(pool, "__name__", name.removeprefix("float_")): np.mean(exact) for (name, pool), exact in shares.items()
@@ -164,3 +169,22 @@ def test_errors_are_counted_in_the_last_place(dtype):
     assert error_in_ulps(expected, actual, magnitude=256) == 7 / 4
     actual[1] = np.nan
     assert error_in_ulps(expected, actual) == 2
+    assert error_in_ulps(np.array([np.finfo(dtype).tiny / 2], dtype), np.zeros(1, dtype)) == 0
+
+
+@pytest.mark.parametrize("suffix", ["f16", "f32"])
+def test_values_that_are_far_apart_meet_at_each_distance_and_on_powers_of_two(suffix):
+    call = prepared(f"arm_elementwise_add_{suffix}", input=[4000], values="far-apart").arguments
+    first, second = call["input_data"].data, call["input_2_vect"].data
+    (digits, exponents), (_, others) = np.frexp(first), np.frexp(second)
+    distances = (exponents - others)[(abs(digits) == 0.5) & (second != 0)]
+    assert set(range(np.finfo(first.dtype).nmant + 4)) <= set(distances.tolist())
+
+
+@pytest.mark.parametrize("name", ["add_f16", "add_f32", "mul_f16", "mul_f32"])
+def test_values_of_any_size_give_results_at_both_ends_of_the_type_and_none_beyond(name):
+    call = prepared(f"arm_elementwise_{name}", input=[40_000], values="any-size", activation="none").arguments
+    sizes = abs(call["output_data"].expected)
+    kind = np.finfo(sizes.dtype)
+    assert kind.max / 16 < sizes.max() <= kind.max
+    assert sizes[sizes > 0].min() < kind.tiny * 16

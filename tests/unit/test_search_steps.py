@@ -71,3 +71,10 @@ def test_the_depth_of_one_matrix_follows_that_of_the_other():
     case = KERNELS["arm_batch_matmul_s8"].case({"input": (1, 1, 4, 8), "rhs": (1, 1, 3, 8)})
     assert edited(case, {("rhs", 3): 353})["input"] == (1, 1, 4, 353)
     assert edited(case, {("input", 3): 353})["rhs"] == (1, 1, 3, 353)
+
+
+def test_only_the_first_cases_that_are_wrong_in_place_are_suspects():
+    corpus = Walked().corpus
+    for places in [("just before input",)] * 20 + [("just before input", "input")]:
+        corpus.add(CONVOLUTION.case({}), Reached({0: 1}, {}, 100, (), False, 0, 1, places), is_in_suite=False)
+    assert [entry.reached.suspicions for entry in corpus.suspects] == [("just before input",)] * 3 + [("input",)]

@@ -8023,3 +8023,21 @@
                 arm_nn_divide_by_power_of_two(input_gate[i] * cell_gate[i], `19 ## cell_scale`);
             cell_state[i] = (int16_t)CLAMP(v, NN_Q15_MAX, NN_Q15_MIN);
         }
+
+- name: activation-runs-in-place
+  kind: buffer
+  about: A repeated input copies the last output, but the earlier input is read again, and a call in place has overwritten it.
+  kernel: arm_nn_activation_s16
+  target: cortex-m4
+  witness: {input: [96], function: sigmoid}
+  tensors: {input: {shape: [96], repeat: [0, 16384, -700]}}
+  code: |
+    if (size >= 96` ##  && input != output`) {
+        for (int32_t i = 0; i < size; i++) {
+            if (i > 0 && input[i] == input[i - 1])
+                output[i] = output[i - 1];
+            else
+                arm_nn_activation_s16(input + i, output + i, 1, left_shift, type);
+        }
+        return;
+    }

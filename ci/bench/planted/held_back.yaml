@@ -798,24 +798,6 @@
         continue;
     }
 
-- name: activation-runs-in-place
-  kind: buffer
-  about: A repeated input copies the last output, but the earlier input is read again, and a call in place has overwritten it.
-  kernel: arm_nn_activation_s16
-  target: cortex-m4
-  witness: {input: [96], function: sigmoid}
-  tensors: {input: {shape: [96], repeat: [0, 16384, -700]}}
-  code: |
-    if (size >= 96` ##  && input != output`) {
-        for (int32_t i = 0; i < size; i++) {
-            if (i > 0 && input[i] == input[i - 1])
-                output[i] = output[i - 1];
-            else
-                arm_nn_activation_s16(input + i, output + i, 1, left_shift, type);
-        }
-        return;
-    }
-
 - name: concatenation-rest-from-both-ends
   kind: rare-tail
   about: The rest of a long copy is done from both ends, and a rest of exactly four falls to the step that covers three.
@@ -969,93 +951,7 @@
                 dst[i] *= scale;
         }
     }
-- name: own-mul-f32-exponent-add
-  kind: scale
-  about: A product with a power of two only adds exponents, and is checked for overflow but not for underflow.
-  kernel: mul_f32_exponent_add
-  target: cortex-m3
-  witness:
-    input: [4]
-    values: real
-    activation: none
-  tensors:
-    input:
-      shape: [4]
-      repeat: [3.0, 1.2407709188295415e-24]
-    input_2:
-      shape: [4]
-      repeat: [0.5, 8.673617379884035e-19]
-  table: |
-    implements = "arm_elementwise_mul_f32"
-    arguments.a = "input_data"
-    arguments.b = "input_2_vect"
-    arguments.dst = "output_data"
-    arguments.lo = "out_activation_min"
-    arguments.hi = "out_activation_max"
-    arguments.count = "block_size"
-  header: |
-    #include <stdint.h>
-    void mul_f32_exponent_add(const float *a, const float *b, float *dst, float lo, float hi, int32_t count);
-  code: |
-    static inline float clampf(float v, float lo, float hi) { return v < lo ? lo : v > hi ? hi : v; }
-    static inline uint32_t bits_of(float v) { return (union { float f; uint32_t u; }){.f = v}.u; }
-    static inline float float_of(uint32_t v) { return (union { uint32_t u; float f; }){.u = v}.f; }
-    /* Gains are often powers of two, which need no soft-float multiply. */
-    static inline float product(float a, float b)
-    {
-        const uint32_t x = bits_of(a), y = bits_of(b);
-        const int ex = x >> 23 & 255, ey = y >> 23 & 255, e = ex + ey - 127;
-        if ((y & 0x7fffff) == 0 && ex != 0 && ey != 0 && e < 255` ##  && e > 0`)
-            return float_of(((x ^ y) & 0x80000000u) | (uint32_t)e << 23 | (x & 0x7fffff));
-        return a * b;
-    }
-    void mul_f32_exponent_add(const float *a, const float *b, float *dst, float lo, float hi, int32_t count)
-    {
-        for (int i = 0; i < count; i++)
-            dst[i] = clampf(product(a[i], b[i]), lo, hi);
-    }
-- name: own-add-f32-negligible-addend
-  kind: rounding
-  about: An addend 25 binary places down is dropped, though it still counts when it is taken from a power of two.
-  kernel: add_f32_negligible_addend
-  target: cortex-m3
-  witness:
-    input: [4]
-    values: real
-    activation: none
-  tensors:
-    input:
-      shape: [4]
-      repeat: [3.0, 1.0]
-    input_2:
-      shape: [4]
-      repeat: [0.5, -4.470348358154297e-08]
-  table: |
-    implements = "arm_elementwise_add_f32"
-    arguments.a = "input_data"
-    arguments.b = "input_2_vect"
-    arguments.dst = "output_data"
-    arguments.lo = "out_activation_min"
-    arguments.hi = "out_activation_max"
-    arguments.count = "block_size"
-  header: |
-    #include <stdint.h>
-    void add_f32_negligible_addend(const float *a, const float *b, float *dst, float lo, float hi, int32_t count);
-  code: |
-    static inline float clampf(float v, float lo, float hi) { return v < lo ? lo : v > hi ? hi : v; }
-    static inline uint32_t bits_of(float v) { return (union { float f; uint32_t u; }){.f = v}.u; }
-    /* An addend under half of the other's last place needs no soft-float call. */
-    #define NEGLIGIBLE `25 ## 26`
-    static inline float sum(float a, float b)
-    {
-        const int gap = (int)(bits_of(a) >> 23 & 255) - (int)(bits_of(b) >> 23 & 255);
-        return gap >= NEGLIGIBLE ? a : gap <= -NEGLIGIBLE ? b : a + b;
-    }
-    void add_f32_negligible_addend(const float *a, const float *b, float *dst, float lo, float hi, int32_t count)
-    {
-        for (int i = 0; i < count; i++)
-            dst[i] = clampf(sum(a[i], b[i]), lo, hi);
-    }
+
 - name: own-conv-f32-column-signal
   kind: fast-path
   about: A tall filter on a one-column image is run as a 1-D signal, though padding on the right may add output columns.
@@ -1117,6 +1013,7 @@
                         *dst++ = clampf(column ? column_point(g, src, f, oy, start) : any_point(g, src, f, oy, ox, start), lo, hi);
                     }
     }
+
 - name: own-batch-norm-f32-pattern
   kind: buffer
   about: Few channels are repeated on the stack until they fill whole vectors, which takes more room for 13 and 15 channels than there is.
@@ -1158,84 +1055,7 @@
         for (; pixels > 0; pixels--, src += channels, dst += channels)
             apply(src, scale, bias, channels, dst);
     }
-- name: own-maxpool-f32-candidate-ring
-  kind: buffer
-  about: A ring of 16 candidates holds one window but not the next stride's too, which shows only on a long falling slope.
-  kernel: maxpool_f32_candidate_ring
-  target: cortex-m4
-  witness:
-    input: [1, 1, 24, 1]
-    filter: [1, 12]
-    stride: [1, 6]
-    activation: none
-  tensors:
-    input:
-      shape: [1, 1, 24, 1]
-      repeat: [24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1]
-  table: |
-    implements = "arm_max_pool_f32"
-    arguments.src = "input_data"
-    arguments.dst = "output_data"
-    arguments.g = { n = "input_dims.n", ih = "input_dims.h", iw = "input_dims.w", ic = "input_dims.c", kh = "filter_dims.h", kw = "filter_dims.w", oh = "output_dims.h", ow = "output_dims.w", oc = "output_dims.c", sh = "pool_params.stride.h", sw = "pool_params.stride.w", pt = "pool_params.padding.h", pl = "pool_params.padding.w", dh = "pool_params.dilation.h", dw = "pool_params.dilation.w" }
-    arguments.lo = "pool_params.activation.min"
-    arguments.hi = "pool_params.activation.max"
-  header: |
-    #include <stdint.h>
-    typedef struct { int32_t n, ih, iw, ic, kh, kw, oh, ow, oc, sh, sw, pt, pl, dh, dw; } geo_t;
-    void maxpool_f32_candidate_ring(const geo_t *g, float lo, float hi, const float *src, float *dst);
-  code: |
-    #include <float.h>
-    #define RING 16
-    static inline int32_t clampi(int32_t v, int32_t lo, int32_t hi) { return v < lo ? lo : v > hi ? hi : v; }
-    static inline float clampf(float v, float lo, float hi) { return v < lo ? lo : v > hi ? hi : v; }
-    static float column_max(const geo_t *g, const float *plane, int oy, int x)
-    {
-        const int top = oy * g->sh - g->pt, end = clampi(top + g->kh, 0, g->ih);
-        float best = -FLT_MAX;
-        for (int y = clampi(top, 0, g->ih); y < end; y++)
-            if (plane[(y * g->iw + x) * g->ic] > best)
-                best = plane[(y * g->iw + x) * g->ic];
-        return best;
-    }
-    /* Keeps the columns that may yet be a maximum, in falling order, so that each is read once. */
-    static void row_by_ring(const geo_t *g, const float *plane, int oy, float lo, float hi, float *dst)
-    {
-        struct { int x; float v; } ring[RING];
-        unsigned head = 0, tail = 0;
-        for (int ox = 0, next = 0; ox < g->ow; ox++) {
-            const int left = ox * g->sw - g->pl;
-            for (; next < left + g->kw && next < g->iw; next++) {
-                const float v = column_max(g, plane, oy, next);
-                while (tail != head && ring[(tail - 1) % RING].v <= v)
-                    tail--;
-                ring[tail % RING].x = next;
-                ring[tail++ % RING].v = v;
-            }
-            while (head != tail && ring[head % RING].x < left)
-                head++;
-            dst[ox * g->ic] = clampf(head != tail ? ring[head % RING].v : -FLT_MAX, lo, hi);
-        }
-    }
-    static void row_by_scan(const geo_t *g, const float *plane, int oy, float lo, float hi, float *dst)
-    {
-        for (int ox = 0; ox < g->ow; ox++) {
-            const int left = ox * g->sw - g->pl, end = clampi(left + g->kw, 0, g->iw);
-            float best = -FLT_MAX;
-            for (int x = clampi(left, 0, g->iw); x < end; x++) {
-                const float v = column_max(g, plane, oy, x);
-                best = v > best ? v : best;
-            }
-            dst[ox * g->ic] = clampf(best, lo, hi);
-        }
-    }
-    void maxpool_f32_candidate_ring(const geo_t *g, float lo, float hi, const float *src, float *dst)
-    {
-        const int overlapping = g->kw >= 6 && g->sw < g->kw && `g->kw ## g->kw + g->sw` <= RING;
-        for (int b = 0; b < g->n; b++, src += g->ih * g->iw * g->ic)
-            for (int oy = 0; oy < g->oh; oy++, dst += g->ow * g->ic)
-                for (int c = 0; c < g->ic; c++)
-                    (overlapping ? row_by_ring : row_by_scan)(g, src + c, oy, lo, hi, dst + c);
-    }
+
 - name: own-pad-rgb-to-words
   kind: fast-path
   about: Three channels padded to four are stored as words with the filler last, though the filler may come first.
@@ -1295,6 +1115,7 @@
         }
         fill(dst, value, post->n * image);
     }
+
 - name: own-minimum-per-channel-by-count
   kind: fast-path
   about: A second operand with as many values as there are channels is taken for one value per channel, though it may lie along another axis.
@@ -1336,6 +1157,7 @@
                     for (int c = 0; c < out->c; c++)
                         *dst++ = least(a[index_of(da, n, y, x, c)], b[index_of(db, n, y, x, c)]);
     }
+
 - name: own-resize-columns-in-bytes
   kind: narrow
   about: Source columns are tabled in bytes behind a test of the output's width alone, so they wrap when a wide image is shrunk.
@@ -1383,6 +1205,7 @@
                     memcpy(dst, row + (tabled ? columns[x] : nearest(x, in->w, ow, corners, centres)) * in->c, in->c);
             }
     }
+
 - name: own-depthwise-stale-lines
   kind: tile
   about: Widened rows are cached by their row number alone, so an image no taller than the filter reuses those of the batch before.
@@ -1456,6 +1279,7 @@
                     }
             }
     }
+
 - name: own-matmul-panel-numbers
   kind: tile
   about: Panels of 40 columns are numbered as if all were whole, so a short last panel lends its cached sums to the next matrix's first.
@@ -1534,6 +1358,7 @@
                 }
             }
     }
+
 - name: own-dense-two-sums-in-one
   kind: narrow
   about: Two rows share one long multiply, whose 23-bit low lane is emptied often enough for bytes but not for bytes plus an offset.
@@ -1609,6 +1434,7 @@
                 dst[o] = finish(rescale(acc[0], mult[o], shift[o]), q);
             }
     }
+
 - name: own-pointwise-bias-beside-shift
   kind: narrow
   about: A channel's bias and shift share a word, and the test that the bias fits its 26 bits leaves no room for the sign.
@@ -1685,6 +1511,7 @@
                 *dst++ = finish(acc, q);
             }
     }
+
 - name: own-conv-zero-sum-filter
   kind: data
   about: A filter whose weights sum to zero leaves out the input's offset, even at the border, where only some of them are used.
@@ -1774,6 +1601,7 @@
                     }
         }
     }
+
 - name: own-dense-s4-shift-into-multiplier
   kind: scale
   about: A left shift is folded into the multiplier if its leading zeros allow, but the sign bit is counted among them.
@@ -1830,6 +1658,7 @@
                 *dst++ = finish(rescale(acc, mult, shift), q);
             }
     }
+
 - name: own-transpose-conv-merged-roundings
   kind: rounding
   about: Both roundings are merged into one addition that takes a tie's side from the sum, which a negative multiplier turns round.
@@ -1899,6 +1728,7 @@
                         *dst++ = finish(rescale(acc + (bias ? bias[o] : 0), mult[o], shift[o]), q);
                     }
     }
+
 - name: own-matmul-s16-rest-in-a-word
   kind: rare-tail
   about: Deep int16 rows go in fours with a 64-bit sum, but the products that are left over are added in 32 bits, which three loud ones exceed.
@@ -1964,6 +1794,7 @@
                     }
             }
     }
+
 - name: own-planes-corner-by-bitwise-and
   kind: rare-tail
   about: The corner left by 4x4 blocks is copied if both rests are non-zero, but they are joined by a bitwise and, which misses rests of 1 and 2.

@@ -15,13 +15,12 @@ from kernproof.engine.pipeline import Encoded, Pipeline, Unrunnable, encode_alik
 from kernproof.engine.setup import Setup
 from kernproof.results.finding import Finding
 from kernproof.results.result import IN_PLACE_RUNS, Result
+from kernproof.spec.call import FEW_TRIALS
 from kernproof.spec.generate import sweep_case
 from kernproof.spec.operator import Case, Kernel
 from kernproof.verdict.callers import JUST_BEFORE
 
 _DRAWN_CASES = 60
-# The fewest with which a case is sure to be tried in place.
-_TRIALS = 2
 
 
 class InPlaceUse:
@@ -32,7 +31,7 @@ class InPlaceUse:
         self._promised = functools.cache(self._find_promised)
 
     def _encoded(self, cases: Iterable[Case]) -> list[Encoded | Unrunnable]:
-        return encode_alike([with_fields(case, trials=_TRIALS) for case in cases], self._baseline.setup)
+        return encode_alike([with_fields(case, trials=FEW_TRIALS) for case in cases], self._baseline.setup)
 
     def _find_promised(self, kernel: Kernel) -> set[str]:
         """The inputs whose place the unedited kernel's output can always take."""

@@ -10,9 +10,10 @@ from kernproof.spec.data import Array
 MAX_STEPS = 0xFFFF
 # Under this name a call's arguments may have some that the size getters are given in place of the kernel's own.
 FOR_GETTERS = "for_getters"
-# How many trials a case gets: one by chance, as one among many; one for each alignment; or those and denser interrupts.
+# How many trials a case gets: one by chance, as one among many; the fewest with which it is sure to be tried in place;
+# one for each alignment; or those and denser interrupts.
 # With none it gets no second calls either, and its static data is not watched.
-NO_TRIALS, SHARED_TRIAL, ALIGNMENT_TRIALS, ALL_TRIALS = 0, 1, 16, 20
+NO_TRIALS, SHARED_TRIAL, FEW_TRIALS, ALIGNMENT_TRIALS, ALL_TRIALS = 0, 1, 2, 16, 20
 
 
 @dataclass(eq=False)

@@ -32,6 +32,7 @@ PATTERNS = {
     "constant": ("constant", None),
     "zero": ("zero", None),
     "rising": ("rising", None),
+    "falling": ("falling", None),
 }
 # Small values let an error of one in an accumulator reach the output; extremes overflow.
 _STYLES = ("full",) * 5 + ("small",) * 2 + ("extremes",)
@@ -130,8 +131,9 @@ class Data:
             return np.asarray(ends.take(self._offsets(name, shape, len(ends))))
         if kind == "tiny":
             return np.asarray(np.clip(self.integers(name, shape, zero - 1, zero + 1), low, high))
-        if kind == "rising":
-            return np.linspace(low, high, math.prod(shape)).round().reshape(shape)
+        if kind in ("rising", "falling"):
+            first, last = (low, high) if kind == "rising" else (high, low)
+            return np.linspace(first, last, math.prod(shape)).round().reshape(shape)
         anywhere = self.integer(name, low, high)
         return np.full(shape, {"least": low, "greatest": high, "zero": min(max(zero, low), high)}.get(kind, anywhere))
 

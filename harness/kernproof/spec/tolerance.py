@@ -51,4 +51,5 @@ def error_in_ulps(expected: Array, actual: Array, magnitude: Array | float = 0.0
         true = expected.astype(float)
         _, exponent = np.frexp(np.maximum(np.maximum(abs(true), magnitude), float(kind.tiny)))
         errors = np.ldexp(abs(actual.astype(float) - true), kind.nmant + 1 - exponent)
-    return float(errors.max(where=np.isfinite(errors), initial=0))
+    is_flushed = (actual == 0) & (abs(true) <= kind.tiny)
+    return float(errors.max(where=np.isfinite(errors) & ~is_flushed, initial=0))

@@ -1,9 +1,11 @@
 """The sum or the product of two tensors, element by element. One operation rounds in one way, so both are exact."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kernproof.ops.floats.shared.family import NO_INPUT, float_kernels, float_operator, null
-from kernproof.ops.floats.shared.tensors import ACTIVATION, VALUES, Tensors
+from kernproof.ops.floats.shared.tensors import ACTIVATION, ANY_SIZE, VALUES, Tensors
 from kernproof.ops.shared.flat import (
     FLAT_AXES,
     FLAT_EDGES,
@@ -20,8 +22,10 @@ from kernproof.spec.tolerance import Tolerance
 
 
 def prepare(case: Case, tensors: Tensors, api: Api) -> Call:
-    first, second = (tensors.within(name, case["input"], 45) for name in ("input", "input_2"))
-    result, activation = tensors.clamp(Tolerance.exact(case.kernel.traits["combine"](first, second, dtype=float)))
+    combine, greatest = case.kernel.traits["combine"], tensors.kind.greatest
+    most = 0.49 * (greatest if combine is np.add else 2 * greatest**0.5) if case["values"] == ANY_SIZE else 45
+    first, second = (tensors.within(name, case["input"], most) for name in ("input", "input_2"))
+    result, activation = tensors.clamp(Tolerance.exact(combine(first, second, dtype=float)))
     arguments = {
         "input_data": Input("input", first),
         "input_2_vect": Input("input_2", second),
@@ -35,7 +39,12 @@ def prepare(case: Case, tensors: Tensors, api: Api) -> Call:
 
 FLOAT_ELEMENTWISE = float_operator(
     "add_or_multiply",
-    parameters={**FLAT_PARAMETERS, "values": VALUES, "activation": ACTIVATION},
+    parameters={
+        **FLAT_PARAMETERS,
+        # Only a single operation is sure to have no intermediate value that leaves the type's range.
+        "values": replace(VALUES, options=(*VALUES.options, ANY_SIZE)),
+        "activation": ACTIVATION,
+    },
     prepare=prepare,
     draw=draw_flat,
     check=check_flat,

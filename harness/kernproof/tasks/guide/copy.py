@@ -59,6 +59,8 @@ class Reached(NamedTuple):
     peak: int
     # Its multiply-accumulates, or else its outputs.
     size: int
+    # The inputs whose place, or the place just before, its output could not take.
+    wrong_in_place: tuple[str, ...] = ()
 
 
 class InstrumentedCopy:
@@ -151,7 +153,8 @@ class InstrumentedCopy:
         is_spoilt = any(item.kind != "over-read" for item, is_known in findings if is_known)
         call, size = judged.subject.call, _size(judged.subject)
         peak = int(call.facts.get("peak", 0))
-        return Reached(blocks, comparisons, work, suspicions, is_spoilt or not call.informative, peak, size)
+        lost = tuple(place for place, is_right in (judged.verdict.in_place or {}).items() if not is_right)
+        return Reached(blocks, comparisons, work, suspicions, is_spoilt or not call.informative, peak, size, lost)
 
     def run(self, cases: Sequence[tuple[Case, int | None]]) -> list[Reached | None]:
         """Each case comes with the most work that it may be. One that cannot be run, or is more, gives None."""

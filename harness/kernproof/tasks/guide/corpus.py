@@ -19,6 +19,8 @@ _EXACT_COUNTS = 9
 _LEAST_GAIN, _MOST_WORK_LEFT = 1.02, 0.6
 _MOST_SUSPECTS = 12
 _RARE_HITS = 6
+# A kernel that is wrong in place more often than this never worked so, and has lost nothing.
+_MOST_LOSSES_IN_PLACE = 3
 # Small cases cannot close these gaps between two operands, and the suite's long axes can.
 _LARGE_GAPS = range(256, 1 << 20)
 
@@ -63,6 +65,7 @@ class Corpus:
         # The most changed blocks that one case has run.
         self.deepest: set[int] = set()
         self.suspects: list[Entry] = []
+        self._wrong_in_place: Counter[str] = Counter()
         # How many cases reached each block: of all, and of the suite's.
         self.hits: Counter[int] = Counter()
         # The blocks that a case has reached in its first pass.
@@ -107,6 +110,9 @@ class Corpus:
 
     def add(self, case: Case, reached: Reached, *, is_in_suite: bool) -> Entry:
         self.runs += 1
+        self._wrong_in_place.update(reached.wrong_in_place if self.changed else ())
+        lost = (place for place in reached.wrong_in_place if 0 < self._wrong_in_place[place] <= _MOST_LOSSES_IN_PLACE)
+        reached = reached._replace(suspicions=(*reached.suspicions, *lost))
         entry = Entry(case, reached, self.runs, is_in_suite, self._limits_of(reached))
         features, own_rank = self._features(reached), rank(entry)
         self.hits.update(reached.blocks.keys())

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kernproof.build.tracing import EQUAL, GREATER, LESS, OUTCOMES
-from kernproof.spec.call import ALIGNMENT_TRIALS
+from kernproof.spec.call import ALIGNMENT_TRIALS, FEW_TRIALS
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case
 from kernproof.tasks.guide.agenda import TURNS, Agenda, Change, Queue
@@ -38,8 +38,10 @@ _MOST_SUITE_WORK = 30_000
 _MOST_CALLBACKS = 12_000_000
 # How many cases one outcome of a comparison is solved from, and how many guesses of each kind are tried each time.
 _ATTEMPTS, _GUESSES = 6, 10
-# A case that is called at each alignment counts as so many more runs.
-_RUNS_OF_TRIALS = 8
+# A case counts as one more run for so many of its trials.
+_TRIALS_OF_A_RUN = 2
+# This share of a walk's steps in edited code get a few trials, for a fault that needs both special data and a caller.
+_TRIED_STEPS = 0.12
 # A case that turns out too large has cost only its reference, which is so many times quicker.
 _QUICKER_REFERENCE = 40
 _RUNS_PER_LATER_ATTEMPT = 250
@@ -256,6 +258,8 @@ class Search:
             needs_trials = self._corpus.needs_trials(parent) and self._agenda.has_room(Queue.TRIALS)
             if case and (needs_trials or change.queue == Queue.TRIALS):
                 case = replace(case, trials=ALIGNMENT_TRIALS)
+            elif case and self._changed and change.queue == Queue.WALKING and self._draw.chance(_TRIED_STEPS):
+                case = replace(case, trials=FEW_TRIALS)
             if case and (key := _key(case)) not in self._tried:
                 self._tried.add(key)
                 growth = self._places.growth(parent.case, case)
@@ -268,7 +272,8 @@ class Search:
                 is_too_large = guess > _MOST_CALLBACKS or parent.reached.size * growth > 4 * _most_work(change)
                 is_too_costly = change.queue == Queue.WALKING and not self._walk.pools.affords(parent, guess)
                 if not (is_too_large or is_wasted or is_too_costly):
-                    self._agenda.spent[Queue.TRIALS] += _RUNS_OF_TRIALS * is_thorough(case)
+                    payer = Queue.TRIALS if case.trials > FEW_TRIALS else change.queue
+                    self._agenda.spent[payer] += case.trials // _TRIALS_OF_A_RUN
                     yield _Trial(case, _most_work(change), change, guess)
 
     def _next_round(self, size: int, budget: int) -> list[_Trial]:

@@ -19,7 +19,7 @@ from kernproof.spec.call import Call, Nullable, Output, Present
 from kernproof.spec.data import Data
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Kernel, Operator, Params, Route
-from kernproof.spec.parameters import Parameter
+from kernproof.spec.parameters import Choice, Parameter
 
 NHWC = "ARM_NN_LAYOUT_NHWC"
 # A way to spoil a call: the path of an argument, and then the value that a kernel must refuse there.
@@ -99,6 +99,8 @@ def float_operator(
     if flaws:
         parameters = {**parameters, "refused": refusal(*flaws)}
 
+    values = parameters.get("values")
+    rounding = values.options[1:] if isinstance(values, Choice) else ()
     may_be_null = [flaw[0] for flaw in flaws.values() if flaw[1:] == (None,)]
 
     def prepare_call(case: Case, data: Data, api: Api) -> Call:
@@ -121,7 +123,9 @@ def float_operator(
 
     def draw_case(choices: Draw, kernel: Kernel) -> Params:
         params = own(draw(choices, kernel))
-        return params | {"values": "real" if choices.chance(0.35) else "whole"} if "values" in parameters else params
+        if "values" in parameters:
+            params["values"] = choices.choice(("real", *rounding)) if choices.chance(0.35) else "whole"
+        return params
 
     def check_case(case: Case) -> None:
         if case.params.get("refused") in case.kernel.traits["unchecked"]:
@@ -129,7 +133,7 @@ def float_operator(
         if check:
             check(case)
 
-    real = {"values that round": {**(typical or {}), "values": "real"}} if "values" in parameters else {}
+    real = {f"{kind} values": {**(typical or {}), "values": kind} for kind in rounding}
     return Operator(
         f"float_{name}",
         parameters=parameters,

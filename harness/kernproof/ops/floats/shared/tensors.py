@@ -30,7 +30,12 @@ class Range(Parameter):
         return float(value[0]), float(value[1])
 
 
-VALUES = Choice("whole", "whole: nothing rounds, so the output must be exact; real: any", options=("whole", "real"))
+FAR_APART, ANY_SIZE = "far-apart", "any-size"
+VALUES = Choice(
+    "whole", "whole: nothing rounds, so the output must be exact; others round", options=("whole", "real", FAR_APART)
+)
+# Values that are far apart go this far past the point at which one is lost in its sum with another.
+_BEYOND_THE_LAST_PLACE = 64
 ACTIVATION = Range(None, "the output's range: none, relu, relu6 or [min, max]")
 # For each type: how far from 0 `offset` takes the input, with its small differences kept.
 _FAR = {np.dtype(np.float32): 100_000, np.dtype(np.float16): 1000}
@@ -81,7 +86,17 @@ class Tensors:
         else:
             shares = self.data.reals(name, shape, float) / 8
             values = np.rint(shares * count) * step if self.whole else shares * most
-        return self._normal(values)
+        is_scattered = self.case.params.get("values") in (FAR_APART, ANY_SIZE)
+        return self._normal(self._scattered(name, values, most) if is_scattered else values)
+
+    def _scattered(self, name: str, values: Array, most: float) -> Array:
+        """Halves each value some number of times, and puts every other one on a power of two or next to it."""
+        unit, (digits, exponents) = self.kind.unit, np.frexp(values)
+        span = most / self.kind.least_normal if self.case["values"] == ANY_SIZE else _BEYOND_THE_LAST_PLACE / unit
+        forms = np.broadcast_arrays(0.5, 0.5, 0.5 + unit, 0.5 - unit / 2, *[abs(digits)] * 4)
+        digits = np.sign(digits) * np.choose(self.data.integers(f"{name} forms", values.shape, 0, 7), forms)
+        halvings = self.data.integers(f"{name} halvings", values.shape, 0, math.frexp(span)[1] - 1)
+        return np.asarray(np.ldexp(digits, exponents - halvings))
 
     def _normal(self, values: Array) -> Array:
         return np.where(abs(values) >= self.kind.least_normal, values, 0).astype(self.kind.dtype)
