@@ -48,14 +48,20 @@ def test_wide_rounding_equals_exact_fractions(value, multiplier, shift):
     assert requantise_wide(np.array([value]), multiplier, shift)[0] == math.floor(exact + HALF)
 
 
-@pytest.mark.parametrize("scales", [None, "rounding-edges"])
-@pytest.mark.parametrize("depth", [12, 264, 600])
-def test_a_seeded_bias_holds_what_the_reference_added_however_narrow_the_clamp(depth, scales):
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"input": [2, 264], "activation": [-1, 0]},
+        {"input": [2, 600], "activation": [-1, 0], "special_scales": "rounding-edges"},
+        {"activation": [-128, 127], "special_scales": "rounding-edges", "multiplier": -2, "data_pattern": "tiny"},
+    ],
+)
+def test_a_seeded_bias_holds_what_the_reference_added_however_small_the_scale(keys):
     for seed in range(40):
-        keys = {"input": [2, depth], "activation": [-1, 0], "output_zero_point": 127, "special_scales": scales}
-        call = KERNELS["arm_fully_connected_s8"].case(keys | {"seed": seed}).prepare(any_api()).arguments
+        case = KERNELS["arm_fully_connected_s8"].case(keys | {"seed": seed, "output_zero_point": 127})
+        call = case.prepare(any_api()).arguments
         vectors = call["input_data"].data.astype(np.int64) + call["fc_params"]["input_offset"]
         sums = vectors @ call["filter_data"].data.T + call["bias_data"].data
-        assert abs(sums).max() < 1 << 31
+        assert abs(sums).max() << max(call["quant_params"]["shift"], 0) < 1 << 31
         output = requantise(sums, call["quant_params"]["multiplier"], call["quant_params"]["shift"]) + 127
-        assert np.array_equal(output.clip(-1, 0), call["output_data"].expected)
+        assert np.array_equal(output.clip(*keys["activation"]), call["output_data"].expected)

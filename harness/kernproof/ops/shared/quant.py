@@ -237,9 +237,10 @@ def _fits(sums: Array, shift: Array, wide: bool) -> bool:
     return bool((np.abs(sums).reshape(-1, shift.size).max(axis=0) <= capacity(shift, wide)).all())
 
 
-def _check_overflow(sums: Array, shift: Array, wide: bool) -> None:
-    if not _fits(sums, shift, wide):
-        raise DomainError("shift", "an accumulator times 2^shift overflows 32 bits. Use a smaller shift or bias.")
+def _is_too_large(bias: Array, sums: Array, peak: int, most: int) -> bool:
+    """Whether it goes past `most`, alone or with the sums, of which `peak` is the largest."""
+    largest = greatest(np.abs(bias))
+    return largest > most - peak and max(largest, greatest(np.abs(sums + bias))) > most
 
 
 def _from_whole_range(
@@ -281,7 +282,7 @@ def requantise_layer(
     if bias is not None:
         sums = sums + bias
     largest = greatest(np.abs(sums))
-    peak, bias_peak = largest or 1, 0
+    peak = largest or 1
     multiplier = _multipliers(case, scale_noise)
     if case["whole_range"]:
         seeded = bias_noise if has_bias and bias is None else bias_noise[:0]
@@ -305,20 +306,21 @@ def requantise_layer(
             if case["multiplier"] is None or min(case["multiplier"]) >= 0 or _fits(sums + centred, shift, wide):
                 bias = centred
         # Centring takes a vast bias if the clamp is narrow and far from the zero point.
-        bias_peak = greatest(np.abs(bias))
-        overflows = bias_peak > most - peak and (bias_peak > most or not _fits(sums + bias, shift, wide))
-        if overflows or max(peak, reach) > most >> 6:
+        if max(peak, reach) > most >> 6 or _is_too_large(bias, sums, peak, most):
             spare = max(most - peak, 0)
             bias = np.clip(bias, -spare, spare)
         if has_rounding_edges(case):
             used = _in_q15(multiplier) << 16 if wide else multiplier
-            bias = bias + to_rounding_edges(data, sums + bias, used, shift)
+            moved = bias + to_rounding_edges(data, sums + bias, used, shift)
+            # With a tiny multiplier the nearest edge may lie further than a sum can go.
+            if _fits(sums + moved, shift, wide):
+                bias = moved
         sums = sums + bias
         bias = bias.astype(bias_type)
     else:
         shift = _shifts(case, scale_noise, max(high - zero, zero - low) // 2 + 1, peak)
-    if case["shift"] is not None or max(peak, bias_peak) > most >> 6:
-        _check_overflow(sums, shift, wide)
+    if not _fits(sums, shift, wide):
+        raise DomainError("shift", "an accumulator times 2^shift overflows 32 bits. Use a smaller shift or bias.")
 
     requantiser = Requantiser(api)
     output = clamped(requantiser(sums, multiplier, shift, wide=wide) + operand(zero), low, high).astype(dtype)
