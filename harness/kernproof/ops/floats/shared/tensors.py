@@ -30,20 +30,26 @@ class Range(Parameter):
         return float(value[0]), float(value[1])
 
 
-FAR_APART, ANY_SIZE = "far-apart", "any-size"
+_FEW_DIGITS, _FAR_APART, ANY_SIZE = "few-digits", "far-apart", "any-size"
 VALUES = Choice(
-    "whole", "whole: nothing rounds, so the output must be exact; others round", options=("whole", "real", FAR_APART)
+    "whole",
+    "whole: nothing rounds, so the output must be exact; others round",
+    options=("whole", "real", _FEW_DIGITS, _FAR_APART),
 )
 # Values that are far apart go this far past the point at which one is lost in its sum with another.
 _BEYOND_THE_LAST_PLACE = 64
 ACTIVATION = Range(None, "the output's range: none, relu, relu6 or [min, max]")
 # For each type: how far from 0 `offset` takes the input, with its small differences kept.
 _FAR = {np.dtype(np.float32): 100_000, np.dtype(np.float16): 1000}
-_OFFSETS = ("far-below", "far-above", "masked", "masked-start", "vast")
+_OFFSETS = ("far-below", "far-above", "masked", "masked-start", "vast", "each-row", "each-value")
 OFFSET = Varied(None, "moves the seeded input far from 0, or some of it", options=_OFFSETS)
 # For each type: a power of two, which scales without rounding, and takes small values below any usual epsilon.
 _FAINTNESS = {np.dtype(np.float32): 2.0**-40, np.dtype(np.float16): 2.0**-8}
-FAINT = Varied(None, "makes one seeded operand tiny, and the other larger to match", options=("input", "weights"))
+# And one that leaves values whose squares are zero.
+_UTTER_FAINTNESS = _FAINTNESS | {np.dtype(np.float32): 2.0**-100}
+_FAINT = {"input": (_FAINTNESS, 1), "weights": (_FAINTNESS, -1)}
+_FAINT |= {f"{name}-utterly": (_UTTER_FAINTNESS, power) for name, (_, power) in _FAINT.items()}
+FAINT = Varied(None, "makes one seeded operand tiny, and the other larger to match", options=tuple(_FAINT))
 BIAS = Flag(True, "false passes NULL")
 
 
@@ -86,14 +92,22 @@ class Tensors:
         else:
             shares = self.data.reals(name, shape, float) / 8
             values = np.rint(shares * count) * step if self.whole else shares * most
-        is_scattered = self.case.params.get("values") in (FAR_APART, ANY_SIZE)
-        return self._normal(self._scattered(name, values, most) if is_scattered else values)
+        if (kind := self.case.params.get("values")) in (_FAR_APART, ANY_SIZE):
+            values = self._scattered(name, values, most)
+        return self._normal(self._shortened(name, values) if kind == _FEW_DIGITS else values)
+
+    def _shortened(self, name: str, values: Array) -> Array:
+        """All of a tensor's values keep one number of binary digits, as if they had come from a narrower type."""
+        kept = self.data.integer(f"{name} digits", 1, np.finfo(self.kind.dtype).nmant * 3 // 4)
+        digits, exponents = np.frexp(values)
+        return np.asarray(np.ldexp(np.trunc(np.ldexp(digits, kept)), exponents - kept))
 
     def _scattered(self, name: str, values: Array, most: float) -> Array:
-        """Halves each value some number of times, and puts every other one on a power of two or next to it."""
+        """Halves each value some number of times, and puts every other one on a power of two or just beside it."""
         unit, (digits, exponents) = self.kind.unit, np.frexp(values)
         span = most / self.kind.least_normal if self.case["values"] == ANY_SIZE else _BEYOND_THE_LAST_PLACE / unit
-        forms = np.broadcast_arrays(0.5, 0.5, 0.5 + unit, 0.5 - unit / 2, *[abs(digits)] * 4)
+        beside = unit * self.data.integers(f"{name} steps", values.shape, 1, 3)
+        forms = np.broadcast_arrays(0.5, 0.5, 0.5 + beside, 0.5 - beside / 2, *[abs(digits)] * 4)
         digits = np.sign(digits) * np.choose(self.data.integers(f"{name} forms", values.shape, 0, 7), forms)
         halvings = self.data.integers(f"{name} halvings", values.shape, 0, math.frexp(span)[1] - 1)
         return np.asarray(np.ldexp(digits, exponents - halvings))
@@ -110,6 +124,13 @@ class Tensors:
                 tensor[self.data.integers(f"{name} zeros", shape, 0, 0xFFFF) > density * 0xFFFF] = 0
         return tensor
 
+    def _distances(self, shape: Shape, most: float) -> Array:
+        """Of either sign. Half lie where an exponential leaves the type's range or nearer, and half at any size."""
+        shares = self.data.integers("distances", shape, -(1 << 12), 1 << 12) / (1 << 12)
+        anywhere = np.ldexp(1.0, self.data.integers("distance bits", shape, 1, math.frexp(most)[1] - 1))
+        near = math.frexp(self.kind.greatest)[1]
+        return np.asarray(shares * np.where(self.data.integers("is near", shape, 0, 1), near, anywhere))
+
     def moved(self, tensor: Array) -> Array:
         """The input at the case's `offset`. A mask adds a vast negative number to a part of each row."""
         offset, far = self.case["offset"], _FAR[self.kind.dtype]
@@ -123,6 +144,12 @@ class Tensors:
             shift = shift[..., ::-1] if offset == "masked-start" else shift
         elif offset == "vast":
             shift = self.data.integers("vast", tensor.shape, -1, 1) * vast
+        elif offset == "each-row":
+            shift = self._distances((*tensor.shape[:-1], 1), vast)
+        elif offset == "each-value":
+            shift = self._distances(tensor.shape, vast) * self.data.integers("moved", tensor.shape, 0, 1)
+            # In a softmax, one that is far above would hide all the others.
+            shift = -abs(shift) if self.data.integer("all below", 0, 1) else shift
         else:
             shift = np.array(far if offset == "far-above" else -far)
         return np.asarray(tensor.astype(float) + shift).astype(self.kind.dtype)
@@ -151,7 +178,7 @@ class Tensors:
         bias = self.within("bias", (biases,), most * most) if biases and self.case["bias"] else None
         first, second = self.within(left, shapes[left], most), self.within(right, shapes[right], most, density=density)
         if (faint := self.case["faint"]) and not self.case.tensors:
-            scale = _FAINTNESS[self.kind.dtype] ** (1 if faint == "input" else -1)
+            scale = _FAINT[faint][0][self.kind.dtype] ** _FAINT[faint][1]
             first, second = self._normal(first.astype(float) * scale), self._normal(second.astype(float) / scale)
         return first, second, bias
 
