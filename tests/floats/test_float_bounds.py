@@ -188,3 +188,8 @@ def test_values_of_any_size_give_results_at_both_ends_of_the_type_and_none_beyon
     kind = np.finfo(sizes.dtype)
     assert kind.max / 16 < sizes.max() <= kind.max
     assert sizes[sizes > 0].min() < kind.tiny * 16
+
+
+def test_a_call_without_a_context_may_have_any_habit():
+    call = prepared("arm_convolve_1_x_n_f32", input=[1, 1, 8, 2], filter=[1, 3], refused="no ctx", context="spare")
+    assert call.arguments["ctx"].fields is None

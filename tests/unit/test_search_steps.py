@@ -3,6 +3,7 @@
 import pytest
 
 from kernproof.build.sites import Site
+from kernproof.build.tracing import EQUAL, LESS
 from kernproof.spec.draws import Draw
 from kernproof.tasks.guide.changes import Constants
 from kernproof.tasks.guide.copy import Reached
@@ -11,6 +12,7 @@ from kernproof.tasks.guide.edits import edited
 from kernproof.tasks.guide.mutations import Mutator
 from kernproof.tasks.guide.places import Places
 from kernproof.tasks.guide.pools import Pools
+from kernproof.tasks.guide.solver import Solver
 from kernproof.tasks.guide.values import Values
 from support import KERNELS
 
@@ -78,3 +80,14 @@ def test_only_the_first_cases_that_are_wrong_in_place_are_suspects():
     for places in [("just before input",)] * 20 + [("just before input", "input")]:
         corpus.add(CONVOLUTION.case({}), Reached({0: 1}, {}, 100, (), False, 0, 1, places), is_in_suite=False)
     assert [entry.reached.suspicions for entry in corpus.suspects] == [("just before input",)] * 3 + [("input",)]
+
+
+def test_a_slope_that_was_learnt_on_one_case_takes_another_to_the_limit():
+    case, site = CONVOLUTION.case({"out_channels": 5}), Site("", 0, "f", "comparison", set(), set())
+    places, draw = Places(CONVOLUTION), Draw("slopes")
+    solver = Solver([site], places, Values(places, [case], draw, Constants([], [])), draw, [])
+    entry = Corpus([site], frozenset()).add(
+        case, Reached({}, {0: (LESS, 56, 144)}, 1, (), False, 0, 1), is_in_suite=True
+    )
+    solver.learn(0, ("out_channels", None), 4)
+    assert list(solver.along_slopes(entry, 0, EQUAL)) == [{("out_channels", None): 27}]

@@ -8041,3 +8041,122 @@
         }
         return;
     }
+
+- name: mul-multiplier-in-halves
+  kind: rounding
+  about: The multiplier is applied in two halves, and the lower product is divided towards zero where it should be shifted.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m3
+  witness: {input: [64], input_zero_point: 0, input_2_zero_point: 0, multiplier: 1073741825, shift: 0, output_zero_point: 0,
+    activation: [-128, 127]}
+  tensors:
+    input: {shape: [64], repeat: [-3, 5, -7]}
+    input_2: {shape: [64], repeat: [1, 9]}
+  code: |
+    #ifndef CMSIS_NN_USE_SINGLE_ROUNDING
+    if (block_size >= 48 && (input_1_offset == 0 || input_2_offset == 0) && out_mult > 0 && out_shift <= 0 && out_shift > -31) {
+        const int32_t upper = out_mult >> 16, lower = out_mult & 0xFFFF;
+        for (int32_t i = 0; i < block_size; i++) {
+            const int32_t product = (input_1_vect[i] + input_1_offset) * (input_2_vect[i] + input_2_offset);
+            const int32_t high = (product * upper + (product * lower `/ 65536 ## >> 16`) + (1 << 14)) >> 15;
+            const int32_t result = arm_nn_divide_by_power_of_two(high, -out_shift) + out_offset;
+            output[i] = CLAMP(result, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+    #endif
+
+- name: add-s16-products-round-together
+  kind: rounding
+  about: Inputs that need no shift share one 64-bit sum and one rounding, which is exact only if one scale is a half.
+  kernel: arm_elementwise_add_s16
+  target: cortex-m4
+  witness: {input: [200], left_shift: 2, input_multiplier: 1300000001, input_shift: 0, input_2_multiplier: 1700000003,
+    input_2_shift: 0, multiplier: 1073741824, shift: -2, activation: [-32768, 32767]}
+  code: |
+    if (block_size >= 96 && input_1_shift == 0 && input_2_shift == 0 && left_shift >= 1 && left_shift <= 15 &&
+        (input_1_mult `>= ## ==` 1 << 30 || input_2_mult `>= ## ==` 1 << 30)) {
+        for (int32_t i = 0; i < block_size; i++) {
+            int64_t both = 1 << 30;
+            both += (int64_t)(input_1_vect[i] * (1 << left_shift)) * input_1_mult;
+            both += (int64_t)(input_2_vect[i] * (1 << left_shift)) * input_2_mult;
+            const int32_t result = arm_nn_requantize((int32_t)(both >> 31), out_mult, out_shift);
+            output[i] = CLAMP(result, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: fc-branchless-list-spills
+  kind: buffer
+  about: Live inputs are listed with no branch, so a list that is exactly full is written one place too far.
+  kernel: arm_fully_connected_s8
+  target: cortex-m55
+  witness: {input: [1, 160], out_channels: 4, input_zero_point: 0, bias: false, multiplier: 1073741824, shift: -8,
+    output_zero_point: 0, activation: [-128, 127]}
+  tensors:
+    input: {shape: [1, 160], repeat: [-30, 0, 0, 0]}
+  code: |
+    const cmsis_nn_fc_params *p = fc_params;
+    const int32_t depth = filter_dims->n, rows = output_dims->c;
+    if (input_dims->n == 1 && depth >= 144 && depth <= INT16_MAX && p->filter_offset == 0 && input != output) {
+        int32_t live = 0;
+        for (int32_t c = 0; c < depth; c++)
+            live += input[c] != -p->input_offset;
+        if (live `<= ## <` 40) {
+            int16_t work[2 * 40 + 1], *place = work, *value = work + 40;
+            for (int32_t c = 0, k = 0; c < depth; c++) {
+                place[k] = c;
+                value[k] = input[c] + p->input_offset;
+                k += value[k] != 0;
+            }
+            for (int32_t o = 0; o < rows; o++, kernel += depth) {
+                int32_t sum = bias ? bias[o] : 0;
+                for (int32_t k = 0; k < live; k++)
+                    sum += value[k] * kernel[place[k]];
+                sum = arm_nn_requantize(sum, quant_params->multiplier, quant_params->shift) + p->output_offset;
+                output[o] = CLAMP(sum, p->activation.max, p->activation.min);
+            }
+            return ARM_CMSIS_NN_SUCCESS;
+        }
+    }
+
+- name: conv-sums-behind-aligned-patch
+  kind: buffer
+  about: Folded biases go into the scratch behind a patch that is rounded up to 16 bytes, but the room is tested before rounding.
+  kernel: arm_convolve_wrapper_s8
+  target: cortex-m4
+  witness: {input: [1, 4, 4, 4], filter: 3, out_channels: 27}
+  code: |
+    const cmsis_nn_conv_params *p = conv_params;
+    const int32_t depth = input_dims->c, taps = filter_dims->h * filter_dims->w, length = taps * depth, padded = (length + 15) & ~15;
+    if (length >= 36 && filter_dims->h > 1 && filter_dims->c == depth && ctx->buf && input_data != output_data &&
+        `length ## padded` + 4 * output_dims->c <= arm_convolve_wrapper_s8_get_buffer_size(p, input_dims, filter_dims, output_dims)) {
+        int8_t *patch = ctx->buf, *folded = patch + padded;
+        for (int32_t o = 0; o < output_dims->c; o++) {
+            uint32_t start = bias_data ? bias_data[o] : 0;
+            for (int32_t i = 0; i < length; i++)
+                start += p->input_offset * filter_data[o * length + i];
+            memcpy(folded + 4 * o, &start, 4);
+        }
+        for (int32_t n = 0; n < input_dims->n; n++, input_data += input_dims->h * input_dims->w * depth)
+            for (int32_t y = 0; y < output_dims->h; y++)
+                for (int32_t x = 0; x < output_dims->w; x++) {
+                    for (int32_t tap = 0; tap < taps; tap++) {
+                        const int32_t iy = y * p->stride.h - p->padding.h + tap / filter_dims->w * p->dilation.h;
+                        const int32_t ix = x * p->stride.w - p->padding.w + tap % filter_dims->w * p->dilation.w;
+                        if (iy >= 0 && iy < input_dims->h && ix >= 0 && ix < input_dims->w)
+                            memcpy(patch + tap * depth, input_data + (iy * input_dims->w + ix) * depth, depth);
+                        else
+                            memset(patch + tap * depth, -p->input_offset, depth);
+                    }
+                    for (int32_t o = 0; o < output_dims->c; o++) {
+                        uint32_t total = arm_nn_read_s8x4(folded + 4 * o);
+                        for (int32_t i = 0; i < length; i++)
+                            total += patch[i] * filter_data[o * length + i];
+                        int32_t sum = (int32_t)total;
+                        sum = arm_nn_requantize(sum, quant_params->multiplier[o], quant_params->shift[o]) + p->output_offset;
+                        *output_data++ = CLAMP(sum, p->activation.max, p->activation.min);
+                    }
+                }
+        return ARM_CMSIS_NN_SUCCESS;
+    }

@@ -1888,3 +1888,306 @@
                 for (int c = 0; c < g->ic; c++)
                     (overlapping ? row_by_ring : row_by_scan)(g, src + c, oy, lo, hi, dst + c);
     }
+
+- name: own-softmax-f32-unshifted-sum
+  kind: data
+  about: The maximum is not subtracted while each exponential fits a float, though their sum may not.
+  kernel: softmax_f32_unshifted_sum
+  target: cortex-m4
+  witness:
+    input: [1, 6]
+  tensors:
+    input:
+      shape: [1, 6]
+      repeat: [87.5, 87, 87.75]
+  table: |
+    implements = "arm_softmax_f32"
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+  header: |
+    #include <stdint.h>
+    void softmax_f32_unshifted_sum(const float *src, float *dst, int32_t num_rows, int32_t row_size);
+  code: |
+    static inline float float_of(uint32_t v) { union { float f; uint32_t u; } x = { .u = v }; return x.f; }
+    static float row_max(const float *x, int n)
+    {
+        float top = x[0];
+        for (int i = 1; i < n; i++)
+            top = x[i] > top ? x[i] : top;
+        return top;
+    }
+    /* exp(x), given the whole number n that is nearest to x / ln 2. */
+    static float exp_parts(float x, int n)
+    {
+        const float r = (x - n * 0.693359375f) + n * 2.12194440e-4f;
+        const float p = 1.0f + r * (1.0f + r * (0.5f + r * (1.0f / 6 + r * (1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720))))));
+        return p * float_of((uint32_t)(n + 127) << 23);
+    }
+    /* For x up to 88. */
+    static float fast_exp(float x)
+    {
+        return x < -87.0f ? 0.0f : exp_parts(x, (int)(x * 1.44269504f + (x < 0.0f ? -0.5f : 0.5f)));
+    }
+    static void softmax_row(const float *x, float *y, int n, float shift)
+    {
+        float sum = 0.0f;
+        for (int i = 0; i < n; i++)
+            sum += y[i] = fast_exp(x[i] - shift);
+        const float scale = 1.0f / sum;
+        for (int i = 0; i < n; i++)
+            y[i] *= scale;
+    }
+    void softmax_f32_unshifted_sum(const float *src, float *dst, int32_t num_rows, int32_t row_size)
+    {
+        for (int r = 0; r < num_rows; r++, src += row_size, dst += row_size) {
+            const float top = row_max(src, row_size);
+            const int safe = top >= 0.0f && top <= `88.0f ## 64.0f`;
+            softmax_row(src, dst, row_size, safe ? 0.0f : top);
+        }
+    }
+
+- name: own-softmax-f32-magic-rounding
+  kind: narrow
+  about: Underflow is tested after rounding by a magic constant, whose integer wraps for logits about ten million below the maximum.
+  kernel: softmax_f32_magic_rounding
+  target: cortex-m55
+  witness:
+    input: [1, 4]
+  tensors:
+    input:
+      shape: [1, 4]
+      repeat: [1, 2, -10000000, -10000001]
+  table: |
+    implements = "arm_softmax_f32"
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+  header: |
+    #include <stdint.h>
+    void softmax_f32_magic_rounding(const float *src, float *dst, int32_t num_rows, int32_t row_size);
+  code: |
+    static inline uint32_t bits_of(float v) { union { float f; uint32_t u; } x = { .f = v }; return x.u; }
+    static inline float float_of(uint32_t v) { union { float f; uint32_t u; } x = { .u = v }; return x.f; }
+    static float row_max(const float *x, int n)
+    {
+        float top = x[0];
+        for (int i = 1; i < n; i++)
+            top = x[i] > top ? x[i] : top;
+        return top;
+    }
+    /* exp(x), given the whole number n that is nearest to x / ln 2. */
+    static float exp_parts(float x, int n)
+    {
+        const float r = (x - n * 0.693359375f) + n * 2.12194440e-4f;
+        const float p = 1.0f + r * (1.0f + r * (0.5f + r * (1.0f / 6 + r * (1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720))))));
+        return p * float_of((uint32_t)(n + 127) << 23);
+    }
+    #define MAGIC 12582912.0f /* 1.5 * 2^23: adding it leaves the nearest whole number in the low bits. */
+    static float exp_negative(float x)
+    {
+        const int32_t n = (int32_t)(bits_of(x * 1.44269504f + MAGIC) - bits_of(MAGIC));
+        return `n < -125 ## x < -87.0f` ? 0.0f : exp_parts(x, n);
+    }
+    void softmax_f32_magic_rounding(const float *src, float *dst, int32_t num_rows, int32_t row_size)
+    {
+        for (int r = 0; r < num_rows; r++, src += row_size, dst += row_size) {
+            const float top = row_max(src, row_size);
+            float sum = 0.0f;
+            for (int i = 0; i < row_size; i++)
+                sum += dst[i] = exp_negative(src[i] - top);
+            const float scale = 1.0f / sum;
+            for (int i = 0; i < row_size; i++)
+                dst[i] *= scale;
+        }
+    }
+
+- name: own-conv-f32-dead-filter-by-energy
+  kind: data
+  about: A pruned filter is known by a sum of squares of zero, which tiny weights also give, though a large input makes them count.
+  kernel: conv_f32_dead_filter_by_energy
+  target: cortex-m55
+  witness:
+    input: [1, 1, 2, 2]
+    filter: 1
+    out_channels: 1
+    bias: false
+  tensors:
+    input:
+      shape: [1, 1, 2, 2]
+      repeat: [1.1805916207174113e+21]
+    filter:
+      shape: [1, 1, 1, 2]
+      repeat: [8.271806125530277e-25]
+  table: |
+    implements = "arm_convolve_f32"
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+    arguments.g = { n = "input_dims.n", ih = "input_dims.h", iw = "input_dims.w", ic = "input_dims.c", kh = "filter_dims.h", kw = "filter_dims.w", oh = "output_dims.h", ow = "output_dims.w", oc = "output_dims.c", sh = "conv_params.stride.h", sw = "conv_params.stride.w", pt = "conv_params.padding.h", pl = "conv_params.padding.w", dh = "conv_params.dilation.h", dw = "conv_params.dilation.w" }
+    arguments.lo = "conv_params.activation.min"
+    arguments.hi = "conv_params.activation.max"
+    arguments.w = "filter_data"
+    arguments.bias = "bias_data"
+  header: |
+    #include <stdint.h>
+    typedef struct { int32_t n, ih, iw, ic, kh, kw, oh, ow, oc, sh, sw, pt, pl, dh, dw; } geo_t;
+    void conv_f32_dead_filter_by_energy(const geo_t *g, const float *src, const float *w, const float *bias, float *dst, float lo, float hi);
+  code: |
+    static inline float clampf(float v, float lo, float hi) { return v < lo ? lo : v > hi ? hi : v; }
+    static float dot(const float *a, const float *b, int n)
+    {
+        float acc = 0.0f;
+        for (int i = 0; i < n; i++)
+            acc += a[i] * b[i];
+        return acc;
+    }
+    /* The pixel under a tap, or NULL in the padding. */
+    static const float *pixel_at(const geo_t *g, const float *img, int oy, int ox, int ky, int kx)
+    {
+        const int y = oy * g->sh - g->pt + ky * g->dh, x = ox * g->sw - g->pl + kx * g->dw;
+        return y < 0 || y >= g->ih || x < 0 || x >= g->iw ? 0 : img + (y * g->iw + x) * g->ic;
+    }
+    static int is_pruned(const float *f, int n)
+    {
+        float energy = 0.0f;
+        for (int i = 0; i < n; i++)
+            energy += `f[i] * f[i] ## __builtin_fabsf(f[i])`;
+        return energy == 0.0f;
+    }
+    void conv_f32_dead_filter_by_energy(const geo_t *g, const float *src, const float *w, const float *bias, float *dst, float lo, float hi)
+    {
+        const int size = g->kh * g->kw * g->ic;
+        for (int o = 0; o < g->oc; o++, w += size) {
+            const int taps = is_pruned(w, size) ? 0 : g->kh * g->kw;
+            float *out = dst + o;
+            for (int b = 0; b < g->n; b++)
+                for (int p = 0; p < g->oh * g->ow; p++, out += g->oc) {
+                    float acc = bias ? bias[o] : 0.0f;
+                    for (int t = 0; t < taps; t++) {
+                        const float *px = pixel_at(g, src + b * g->ih * g->iw * g->ic, p / g->ow, p % g->ow, t / g->kw, t % g->kw);
+                        if (px)
+                            acc += dot(px, w + t * g->ic, g->ic);
+                    }
+                    *out = clampf(acc, lo, hi);
+                }
+        }
+    }
+
+- name: own-dense-f32-rows-as-bfloat16
+  kind: narrow
+  about: A row that fits bfloat16 is cached in halfwords, but the test of its low bits leaves out the highest of them.
+  kernel: dense_f32_rows_as_bfloat16
+  target: cortex-m4
+  witness:
+    input: [2, 8]
+    out_channels: 1
+    bias: false
+  tensors:
+    input:
+      shape: [2, 8]
+      repeat: [1, 2]
+    filter:
+      shape: [1, 8]
+      repeat: [3, 257, -20, 1]
+  table: |
+    implements = "arm_fully_connected_f32"
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+    arguments.w = "filter_data"
+    arguments.bias = "bias_data"
+    arguments.batches = "input_dims.n"
+    arguments.depth = "filter_dims.n"
+    arguments.units = "output_dims.c"
+    arguments.lo = "fc_params.activation.min"
+    arguments.hi = "fc_params.activation.max"
+  header: |
+    #include <stdint.h>
+    void dense_f32_rows_as_bfloat16(const float *src, const float *w, const float *bias, float *dst, int32_t batches, int32_t depth, int32_t units, float lo, float hi);
+  code: |
+    static inline float clampf(float v, float lo, float hi) { return v < lo ? lo : v > hi ? hi : v; }
+    static inline uint32_t bits_of(float v) { union { float f; uint32_t u; } x = { .f = v }; return x.u; }
+    static inline float float_of(uint32_t v) { union { float f; uint32_t u; } x = { .u = v }; return x.f; }
+    static float dot(const float *a, const float *b, int n)
+    {
+        float acc = 0.0f;
+        for (int i = 0; i < n; i++)
+            acc += a[i] * b[i];
+        return acc;
+    }
+    #define CACHED 256
+    static int shorten(const float *row, int n, uint16_t *out)
+    {
+        uint32_t any = 0;
+        for (int i = 0; i < n; i++) {
+            any |= bits_of(row[i]);
+            out[i] = bits_of(row[i]) >> 16;
+        }
+        return (any & `INT16_MAX ## UINT16_MAX`) == 0;
+    }
+    void dense_f32_rows_as_bfloat16(const float *src, const float *w, const float *bias, float *dst, int32_t batches, int32_t depth, int32_t units, float lo, float hi)
+    {
+        uint16_t cache[CACHED]; /* Weights lie in slow flash. */
+        for (int u = 0; u < units; u++, w += depth) {
+            const int cached = batches > 1 && depth >= 8 && depth <= CACHED && shorten(w, depth, cache);
+            for (int b = 0; b < batches; b++) {
+                const float *x = src + b * depth;
+                float acc = bias ? bias[u] : 0.0f;
+                if (cached)
+                    for (int i = 0; i < depth; i++)
+                        acc += x[i] * float_of((uint32_t)cache[i] << 16);
+                else
+                    acc += dot(x, w, depth);
+                dst[b * units + u] = clampf(acc, lo, hi);
+            }
+        }
+    }
+
+- name: own-mul-f32-carry-into-exponent
+  kind: rounding
+  about: An inline soft-float product masks its mantissa after rounding, so one that rounds up to a power of two comes out halved.
+  kernel: mul_f32_carry_into_exponent
+  target: cortex-m3
+  witness:
+    input: [2]
+  tensors:
+    input:
+      shape: [2]
+      repeat: [3, 1.0000001192092896]
+    input_2:
+      shape: [2]
+      repeat: [5, 1.999999761581421]
+  table: |
+    implements = "arm_elementwise_mul_f32"
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+    arguments.other = "input_2_vect"
+    arguments.size = "block_size"
+    arguments.lo = "out_activation_min"
+    arguments.hi = "out_activation_max"
+  header: |
+    #include <stdint.h>
+    void mul_f32_carry_into_exponent(const float *src, const float *other, float *dst, int32_t size, float lo, float hi);
+  code: |
+    static inline float clampf(float v, float lo, float hi) { return v < lo ? lo : v > hi ? hi : v; }
+    static inline uint32_t bits_of(float v) { union { float f; uint32_t u; } x = { .f = v }; return x.u; }
+    static inline float float_of(uint32_t v) { union { float f; uint32_t u; } x = { .u = v }; return x.f; }
+    static inline float multiply(float x, float y)
+    {
+        const uint32_t a = bits_of(x), b = bits_of(y);
+        const int ea = a >> 23 & 255, eb = b >> 23 & 255;
+        int e = ea + eb - 127;
+        if (ea == 0 || eb == 0 || e < 1 || e > 252)
+            return x * y;
+        uint64_t p = (uint64_t)(a << 8 | 0x80000000u) * ((b & 0x7fffff) | 0x800000);
+        if (p >> 55)
+            e++;
+        else
+            p <<= 1;
+        uint32_t m = p >> 32;
+        const uint32_t rest = (uint32_t)p;
+        m += rest > 0x80000000u || (rest == 0x80000000u && (m & 1));
+        return float_of(((a ^ b) & 0x80000000u) | (((uint32_t)e << 23) + `(m & 0x7fffff) ## (m - 0x800000)`));
+    }
+    void mul_f32_carry_into_exponent(const float *src, const float *other, float *dst, int32_t size, float lo, float hi)
+    {
+        for (int i = 0; i < size; i++)
+            dst[i] = clampf(multiply(src[i], other[i]), lo, hi);
+    }

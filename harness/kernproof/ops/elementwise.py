@@ -26,7 +26,7 @@ from kernproof.ops.shared.quant import (
     zero_point,
 )
 from kernproof.ops.shared.scaling import Scale, biting_range, peak, scale_parameters, zero_point_parameter
-from kernproof.ops.shared.special_scales import HALF, SPECIAL_SCALES
+from kernproof.ops.shared.special_scales import EQUAL_SHIFTS, HALF, SPECIAL_SCALES, with_equal_shifts
 from kernproof.ops.shared.whole_range import INT32_MAX, WHOLE_RANGE, draw_whole_range
 from kernproof.spec.api import Api
 from kernproof.spec.call import MAX_STEPS, Call, Input, Output
@@ -100,7 +100,9 @@ def prepare_add(case: Case, data: Data, api: Api) -> Call:
         factor = 0.5 ** data.choice(f"{name} halvings", (1, 1, 2, 2, 3, 5))
         scale = Scale.near(case, data, f"{name}_", factor, peak(value) << left_shift, INT32_MAX // 2)
         is_halved = name == halved or case["special_scales"] == "equal"
-        if is_halved and case[f"{name}_multiplier"] is None and case[f"{name}_shift"] is None:
+        if case["special_scales"] == EQUAL_SHIFTS and case[f"{name}_shift"] is None:
+            scale = replace(scale, shift=-data.choice("shift of both", (0, 0, 1, 2)))
+        elif is_halved and case[f"{name}_multiplier"] is None and case[f"{name}_shift"] is None:
             scale = Scale(HALF, 0)
         if name == "input_2" and case["subtract"]:
             scale = replace(scale, multiplier=-scale.multiplier)
@@ -158,6 +160,7 @@ ADD = Operator(
     "add",
     parameters={
         **_PARAMETERS,
+        "special_scales": with_equal_shifts(SPECIAL_SCALES),
         "left_shift": Integer(None, "of both inputs, first; by default 20 for int8 and 15 for int16", low=0, high=20),
         **scale_parameters("input_", "the first input"),
         **scale_parameters("input_2_", "the second input"),

@@ -44,7 +44,7 @@ def _give_an_address(context: dict[str, Any]) -> None:
 def vary_context(case: Case, call: Call) -> None:
     if not (habit := case["context"]):
         return
-    contexts = [value for name, value in call.arguments.items() if name.endswith("ctx")]
+    contexts = [value for name, value in call.arguments.items() if name.endswith("ctx") and isinstance(value, dict)]
 
     def apply(call: Call) -> None:
         for context in contexts:

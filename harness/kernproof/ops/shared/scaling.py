@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from kernproof.errors import DomainError
 from kernproof.ops.shared.quant import Requantiser
-from kernproof.ops.shared.special_scales import HALF, greatest_shift, is_power_of_two, special_scales
+from kernproof.ops.shared.special_scales import HALF, greatest_shift, round_multiplier, special_scales
 from kernproof.ops.shared.whole_range import INT32_MAX, MAX_SCALED, Range, near_the_ends
 from kernproof.spec.data import Array, Data
 from kernproof.spec.operator import Case
@@ -31,8 +31,8 @@ def peak(values: Array) -> int:
 
 
 def seeded_multiplier(case: Case, data: Data, key: str) -> int:
-    if is_power_of_two(case):
-        return HALF
+    if multiplier := round_multiplier(case):
+        return multiplier
     if special_scales(case) == "equal":
         key = "multiplier"
     # One half makes ties in both roundings common.

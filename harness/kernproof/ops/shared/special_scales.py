@@ -11,12 +11,14 @@ from kernproof.spec.parameters import Varied
 HALF = 1 << 30
 # Sums of this size leave room in 32 bits for any order of adding their terms.
 _ROOMY_SUM = 1 << 28
-_POWERS_OF_TWO = ("power-of-two", "ties", "one")
+_NEAR_TIES = "near-ties"
+_POWERS_OF_TWO = ("power-of-two", "ties", "one", _NEAR_TIES)
 # For the kinds in which one channel differs from the others: which it may be. A test for equal scales may skip an end.
 _ODD_CHANNELS = {"nearly-equal": (-2,), "odd-end": (-1, -1, 0)}
-_OF_CHANNELS = (*_ODD_CHANNELS, "equal-shifts", "equal-multipliers", "dead-channels")
+EQUAL_SHIFTS = "equal-shifts"
+_OF_CHANNELS = (*_ODD_CHANNELS, EQUAL_SHIFTS, "equal-multipliers", "dead-channels")
 # Only small sums take such scales without saturating.
-_SMALL_SUMS = {"ties": {"data_pattern": "tiny"}, "one": {"data_pattern": "tiny"}}
+_SMALL_SUMS = {name: {"data_pattern": "tiny"} for name in ("ties", "one", _NEAR_TIES)}
 _DOC = "makes the seeded scales or zero points equal, or round"
 _ROUNDING_EDGES = "rounding-edges"
 
@@ -24,6 +26,12 @@ SPECIAL_SCALES = Varied(None, _DOC, options=("equal", "symmetric", *_POWERS_OF_T
 SPECIAL_CHANNEL_SCALES = Varied(
     None, _DOC, options=("equal", "symmetric", *_OF_CHANNELS, *_POWERS_OF_TWO), shown_by=_SMALL_SUMS
 )
+
+
+def with_equal_shifts(scales: Varied) -> Varied:
+    """For addition, where only a small left shift lets the rounding of each input reach the output."""
+    shown_by = {**scales.shown_by, EQUAL_SHIFTS: {"left_shift": 1}}
+    return replace(scales, options=(*scales.options, EQUAL_SHIFTS), shown_by=shown_by)
 
 
 def with_rounding_edges(scales: Varied) -> Varied:
@@ -36,13 +44,17 @@ def special_scales(case: Case) -> str | None:
     return case.params.get("special_scales")
 
 
-def is_power_of_two(case: Case) -> bool:
-    return special_scales(case) in _POWERS_OF_TWO
+def round_multiplier(case: Case) -> int | None:
+    """One half, or so near a power of two that only a product's lowest bits tell on which side of a tie it is."""
+    if special_scales(case) != _NEAR_TIES:
+        return HALF if special_scales(case) in _POWERS_OF_TWO else None
+    distance = 1 << 3 * (case["seed"] // 2 % 4)
+    return 2 * HALF - distance if case["seed"] % 2 else HALF + distance
 
 
 def greatest_shift(case: Case) -> int:
     """With a multiplier of one half, a shift of -1 makes ties of both roundings common, and 1 is no scaling."""
-    return {"ties": -1, "one": 1}.get(special_scales(case) or "", 30)
+    return {"ties": -1, _NEAR_TIES: -1, "one": 1}.get(special_scales(case) or "", 30)
 
 
 def _alike(case: Case, values: Array, always: str) -> Array:
@@ -61,8 +73,8 @@ def _odd_channel(case: Case) -> slice:
 
 def special_multipliers(case: Case, multipliers: Array) -> Array:
     """In place of the seeded one of each channel."""
-    if is_power_of_two(case):
-        return np.full_like(multipliers, HALF)
+    if multiplier := round_multiplier(case):
+        return np.full_like(multipliers, multiplier)
     if special_scales(case) == "dead-channels":
         # A converter writes 0 for a channel whose weights are all zero.
         return np.where(np.arange(multipliers.size) % 3 == 1, 0, multipliers)
@@ -73,7 +85,7 @@ def special_multipliers(case: Case, multipliers: Array) -> Array:
 
 
 def special_shifts(case: Case, shifts: Array) -> Array:
-    shifts = np.minimum(_alike(case, shifts, "equal-shifts"), greatest_shift(case))
+    shifts = np.minimum(_alike(case, shifts, EQUAL_SHIFTS), greatest_shift(case))
     if not case["seed"] % 2:
         odd = _odd_channel(case)
         shifts[odd] = np.maximum(shifts[odd] - 1, -31)

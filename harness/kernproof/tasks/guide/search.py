@@ -21,7 +21,7 @@ from kernproof.tasks.guide.corpus import WORK_OF_A_RUN, Corpus, Entry, Feature, 
 from kernproof.tasks.guide.edits import Edit, Place, edited, value_at
 from kernproof.tasks.guide.mutations import Mutator
 from kernproof.tasks.guide.places import Places
-from kernproof.tasks.guide.solver import Solver, secant
+from kernproof.tasks.guide.solver import Solver
 from kernproof.tasks.guide.values import Values
 from kernproof.tasks.guide.walk import Walk
 
@@ -129,16 +129,16 @@ class Search:
     def _learn_slopes(self, entry: Entry, parent: Entry, place: Place) -> None:
         """Sees which comparisons the one change has moved, and follows each to where its missing outcome lies."""
         values = value_at(parent.case.params, place), value_at(entry.case.params, place)
-        if not (isinstance(values[0], int | float) and isinstance(values[1], int | float)):
+        if not (isinstance(values[0], int | float) and isinstance(values[1], int | float)) or values[0] == values[1]:
             return
         for site, (_, left, right) in entry.reached.comparisons.items():
             before = parent.reached.comparisons.get(site)
-            if before and (gaps := (before[1] - before[2], left - right))[0] != gaps[1]:
-                self._solver.movers.setdefault(site, set()).add(place)
+            if before and (rise := left - right - (before[1] - before[2])):
+                self._solver.learn(site, place, rise / (values[1] - values[0]))
                 for outcome in self._corpus.missing(site):
                     if self._attempts[site, -outcome] < self._attempts[site, outcome] * _GUESSES:
                         self._attempts[site, -outcome] += 1
-                        edits = secant(place, (values[0], values[1]), gaps, outcome)
+                        edits = self._solver.along_slopes(entry, site, outcome, place)
                         self._agenda.plan(self._queue(site), entry, edits, (site, -outcome))
 
     def _take(self, trial: _Trial, reached: Reached | None) -> None:

@@ -9,7 +9,7 @@ from kernproof.build.tracing import EQUAL, GREATER, LESS
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case
 from kernproof.tasks.guide.corpus import Entry
-from kernproof.tasks.guide.edits import Edit, Place, axis_of, factorised
+from kernproof.tasks.guide.edits import Edit, Place, axis_of, factorised, value_at
 from kernproof.tasks.guide.places import Places
 from kernproof.tasks.guide.values import Values
 
@@ -33,7 +33,23 @@ class Solver:
         self._sites, self._places, self._values, self._draw = sites, places, values, draw
         # For each comparison: the places that are known to change its operands.
         self.movers: dict[int, set[Place]] = {}
+        # And for each of those: how much further the left operand last moved than the right, for a step of one.
+        self._slopes: dict[int, dict[Place, float]] = {}
         self._divisors = list(dict.fromkeys([*constants, *_USUAL_DIVISORS]))
+
+    def learn(self, site: int, place: Place, slope: float) -> None:
+        self.movers.setdefault(site, set()).add(place)
+        self._slopes.setdefault(site, {})[place] = slope
+
+    def along_slopes(self, entry: Entry, site: int, outcome: int, only: Place | None = None) -> Iterator[Edit]:
+        """Each moves one place as far as would give the outcome, if the operands follow it in a straight line."""
+        _, left, right = entry.reached.comparisons[site]
+        slopes = self._slopes.get(site, {})
+        for place in [only] if only else slopes:
+            if isinstance(value := value_at(entry.case.params, place), int | float):
+                root = value + (_GAPS[outcome] - left + right) / slopes[place]
+                near = [root] if isinstance(value, float) else sorted({math.floor(root), math.ceil(root)})
+                yield from ({place: new} for new in near)
 
     def _as_number(self, case: Case, value: int, wanted: int, movers: Set[Place]) -> Iterator[Edit]:
         """The operand may be a number of the case, its negative, or one that the seed chose."""
@@ -104,12 +120,3 @@ class Solver:
             if kind == "constant":
                 ways.append(self._as_remainder(sizes, value, wanted))
         return ways
-
-
-def secant(place: Place, values: tuple[float, float], gaps: tuple[int, int], outcome: int) -> Iterator[Edit]:
-    """Two values of one place gave these gaps between the operands. A line through both meets the wanted gap."""
-    root = values[1] + (_GAPS[outcome] - gaps[1]) * (values[1] - values[0]) / (gaps[1] - gaps[0])
-    if isinstance(values[1], float):
-        yield {place: root}
-    else:
-        yield from ({place: value} for value in sorted({math.floor(root), math.ceil(root)}))

@@ -91,8 +91,10 @@ class Walk:
             return {}
         outcomes = comparisons[site := draw.choice(apart)][0]
         outcome = draw.choice((EQUAL, EQUAL, LESS if outcomes & LESS else GREATER))
-        edits = itertools.islice(draw.choice(self._solver.guesses(parent, site, outcome) or [()]), 4)
-        return draw.choice([*edits] or [{}])
+        ways = [[*itertools.islice(way, 4)] for way in self._solver.guesses(parent, site, outcome)]
+        # An operand that is a sum of several sizes, such as the room that a path needs, can be read in no other way.
+        ways.append([*self._solver.along_slopes(parent, site, outcome)])
+        return draw.choice(draw.choice([*filter(None, ways)] or [[{}]]))
 
     def _graft(self, parent: Entry) -> Edit:
         """Takes a drawn case's values, but for most of those on which the path's conditions depend.
