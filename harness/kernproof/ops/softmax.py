@@ -178,6 +178,7 @@ SOFTMAX = Operator(
     edges=_EDGES
     | {
         "least shift": {"input": (2, 9), "shift": 0},
+        "a multiplier that is not normalised": {"input": (2, 9), "multiplier": 12_345_678, "shift": 30},
         "greatest shift": {"input": (2, 9), "shift": 31},
         "the longest flat row that sums below 512": {"input": (1, 511), "spread": 0},
         "a flat row that sums to 513": {"input": (1, 513), "spread": 0},

@@ -48,7 +48,7 @@ def round_multiplier(case: Case) -> int | None:
     """One half, or so near a power of two that only a product's lowest bits tell on which side of a tie it is."""
     if special_scales(case) != _NEAR_TIES:
         return HALF if special_scales(case) in _POWERS_OF_TWO else None
-    distance = 1 << 3 * (case["seed"] // 2 % 4)
+    distance: int = 1 << 3 * (case["seed"] // 2 % 4)
     return 2 * HALF - distance if case["seed"] % 2 else HALF + distance
 
 
