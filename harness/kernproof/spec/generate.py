@@ -165,13 +165,14 @@ def _variants(kernel: Kernel) -> Iterator[Case | None]:
         yield _if_legal(kernel, typical | {"check_getters": True}, "size getters")
 
 
-def stretched_cases(kernel: Kernel) -> Iterator[Case]:
+def stretched_cases(kernel: Kernel, *, in_suite: bool = True) -> Iterator[Case]:
+    """Those that the suite has, or else those that it leaves to other kernels of the operator."""
     for axis, stretch in kernel.operator.axes.items():
         if any(stretch(2).get(key) != stretch(3).get(key) for key in kernel.fixed):
             continue
         for power, length in LENGTHS.items():
-            wanted = power == 8 or kernel.long_axes is None or axis in kernel.long_axes.get(power, ())
-            if wanted and (case := _if_legal(kernel, _PLAIN | stretch(length), f"{axis} of {length:,}")):
+            is_own = power == 8 or kernel.long_axes is None or axis in kernel.long_axes.get(power, ())
+            if is_own == in_suite and (case := _if_legal(kernel, _PLAIN | stretch(length), f"{axis} of {length:,}")):
                 yield case
 
 

@@ -12,7 +12,10 @@ from kernproof.build.sites import Line
 from kernproof.engine.executor import Executor
 from kernproof.engine.setup import Setup
 from kernproof.errors import KernproofError
+from kernproof.results.result import FOUND_CASE
 from kernproof.results.unchecked import NotChecked
+from kernproof.spec.call import SHARED_TRIAL
+from kernproof.spec.generate import stretched_cases
 from kernproof.spec.operator import Case, Kernel
 from kernproof.tasks.guide.searches import SHORT_BUDGET, Group, Searches, Task
 
@@ -142,6 +145,11 @@ class Guide(Searches):
     def cases(self, task: Task) -> list[tuple[Case, int]]:
         """What the searches found, each case with the number of runs that it took."""
         found = self.found(task, with_suite=bool(self._fuzzed_runs))
+        outcome = self.outcomes.get(task)
+        if outcome and not (outcome.has_ended_early or self._fuzzed_runs) and self._budget(task) == _FULL_BUDGET:
+            # An operator knows how to keep a very long axis legal and telling, which a search can only guess.
+            long = stretched_cases(task[1], in_suite=False)
+            found += [(replace(case, name=FOUND_CASE, trials=SHARED_TRIAL), outcome.runs) for case in long]
         for other in self._earlier_tasks(task):
             assert self._earlier
             found += self._earlier.found(other, with_suite=bool(self._fuzzed_runs))
