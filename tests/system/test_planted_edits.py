@@ -42,6 +42,7 @@ def test_a_witness_proves_nothing_if_it_does_not_reach_the_fault(bench):
         ("pair-count-in-halfword", 1),
         ("word-by-halfword-ties", 1),
         ("head-longer-than-data", 1),
+        ("short-left-shift-halfword-sum", 1),
         ("own-avgpool-halfword-sum", 1),
         ("relu-q15-in-halves", 0),
     ],

@@ -87,6 +87,9 @@ def test_structures_keep_to_their_bounds(structure, shape):
         ("mirrored-columns", lambda matrix: matrix == matrix[:, ::-1]),
         ("shifted-rows", lambda matrix: np.ptp(np.diff(matrix, axis=0) % 30_001, axis=1) == 0),
         ("flat-ends", lambda matrix: (matrix == matrix[:, :1]) == [1, 1, 1, 0, 0, 0, 1, 1, 1]),
+        ("every-other", lambda matrix: np.diff(matrix > 0)),
+        ("rising-rows", lambda matrix: np.diff(matrix) >= 0),
+        ("falling-rows", lambda matrix: np.diff(matrix) <= 0),
     ],
 )
 def test_a_structure_has_its_form(structure, holds):
@@ -111,6 +114,13 @@ def test_a_patch_is_one_run_and_may_lie_just_outside_the_seeded_range():
     assert all(longest_run(tensor.ravel() != 3) == places.size for tensor, places in zip(tensors, changed, strict=True))
     assert {(), (0,), (29,), (119,), tuple(range(30))} <= set(map(tuple, changed))
     assert {-128, 0, 2, 4, 127} <= set(np.ravel(tensors))
+
+
+def test_a_multiplier_of_few_bits_has_any_number_of_them_up_to_ten():
+    calls = (call_of("arm_elementwise_mul_s8", special_scales="few-bits", seed=seed) for seed in range(50))
+    bits = {f"{call.arguments['out_mult']:031b}".rstrip("0") for call in calls}
+    assert {text[0] for text in bits} == {"1"}
+    assert set(map(len, bits)) == set(range(2, 11))
 
 
 def test_a_second_input_can_equal_the_first():

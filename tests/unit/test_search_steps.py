@@ -75,6 +75,32 @@ def test_the_depth_of_one_matrix_follows_that_of_the_other():
     assert edited(case, {("input", 3): 353})["rhs"] == (1, 1, 3, 353)
 
 
+def test_the_channels_follow_the_number_of_groups():
+    case = edited(CONVOLUTION.case({"input": (1, 5, 5, 6), "out_channels": 4, "groups": 2}), {("groups", None): 9})
+    assert (case["input"], case["out_channels"]) == ((1, 5, 5, 27), 18)
+
+
+def test_a_case_that_looks_like_a_known_defect_is_kept_for_the_block_that_has_few_such():
+    corpus = Walked().corpus
+    corpus.add(CONVOLUTION.case({}), Reached({0: 1, 1: 1}, {}, 100, (), False, 0, 1), is_in_suite=True)
+    for blocks in [{0: 1}] * 40 + [{0: 1, 1: 1}] + [{0: 1}] * 40:
+        corpus.add(CONVOLUTION.case({}), Reached(blocks, {}, 100, (), True, 0, 1, (), True), is_in_suite=False)
+    assert [entry.reached.blocks for entry in corpus.found(1)] == [{0: 1, 1: 1}]
+
+
+def test_only_a_block_whose_count_follows_the_data_is_filled_further():
+    corpus = Walked().corpus
+
+    def add(blocks, **keys):
+        return corpus.add(CONVOLUTION.case(keys), Reached(blocks, {}, 100, (), False, 0, 1), is_in_suite=False)
+
+    parent = add({0: 2, 1: 2})
+    corpus.compare_counts(add({0: 20, 1: 2}, out_channels=20), parent)
+    assert corpus.densest() == []
+    corpus.compare_counts(sparse := add({0: 2, 1: 20}, special_values="sparse"), parent)
+    assert corpus.densest() == [sparse]
+
+
 def test_only_the_first_cases_that_are_wrong_in_place_are_suspects():
     corpus = Walked().corpus
     for places in [("just before input",)] * 20 + [("just before input", "input")]:

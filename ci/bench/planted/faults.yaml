@@ -8160,3 +8160,39 @@
                 }
         return ARM_CMSIS_NN_SUCCESS;
     }
+
+- name: short-left-shift-halfword-sum
+  kind: narrow
+  about: With a left shift of up to 7 each scaled input fits a halfword, and their sum is taken to fit one too.
+  kernel: arm_elementwise_add_s8
+  target: cortex-m4
+  witness: {input: [32], left_shift: 7, input_zero_point: -128, input_2_zero_point: -128, input_multiplier: 2000000000, input_shift: 0,
+    input_2_multiplier: 1900000000, input_2_shift: 0, multiplier: 1073741824, shift: -7, output_zero_point: -128, activation: [-128, 127]}
+  code: |
+    if (left_shift <= 7 && input_1_shift <= 0 && input_2_shift <= 0 && block_size >= 16) {
+        for (int32_t i = 0; i < block_size; i++) {
+            const int16_t a = arm_nn_requantize((input_1_vect[i] + input_1_offset) * (1 << left_shift), input_1_mult, input_1_shift);
+            const int16_t b = arm_nn_requantize((input_2_vect[i] + input_2_offset) * (1 << left_shift), input_2_mult, input_2_shift);
+            const `int16_t ## int32_t` sum = a + b;
+            const int32_t scaled = arm_nn_requantize(sum, out_mult, out_shift) + out_offset;
+            output[i] = CLAMP(scaled, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: whole-gain-admits-halves
+  kind: scale
+  about: A scale that is a whole number becomes a plain gain, but the test misses the top bit of the fraction and lets 1.5 through.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m55
+  witness: {input: [24], seeded_input: [-6, 6], seeded_others: [-6, 6], input_zero_point: 0, input_2_zero_point: 0, output_zero_point: 0,
+    multiplier: 1610612736, shift: 1, activation: [-128, 127]}
+  code: |
+    if (out_shift >= 1 && out_shift <= 8 && (out_mult & ((1 << (`30 ## 31` - out_shift)) - 1)) == 0) {
+        const int32_t gain = out_mult >> (31 - out_shift);
+        for (int32_t i = 0; i < block_size; i++) {
+            const int32_t scaled = (input_1_vect[i] + input_1_offset) * (input_2_vect[i] + input_2_offset) * gain + out_offset;
+            output[i] = CLAMP(scaled, out_activation_max, out_activation_min);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }

@@ -2191,3 +2191,209 @@
         for (int i = 0; i < size; i++)
             dst[i] = clampf(multiply(src[i], other[i]), lo, hi);
     }
+
+- name: own-softmax-f32-stack-of-rises
+  kind: buffer
+  about: A one-pass softmax notes each large rise of its reference in a list, whose room is reckoned from the range of exp and not of the logits.
+  kernel: softmax_f32_stack_of_rises
+  target: cortex-m55
+  witness:
+    input: [1, 40]
+    values: real
+  tensors:
+    input:
+      shape: [1, 40]
+      repeat: [-100, -95, -90, -85, -80, -75, -70, -65, -60, -55, -50, -45, -40, -35, -30, -25, -20, -15, -10, -5, 0, 5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60,
+        65, 70, 75, 80, 85, 90, 95]
+  table: |
+    implements = "arm_softmax_f32"
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+    arguments.rows = "num_rows"
+    arguments.size = "row_size"
+  header: |
+    #include <stdint.h>
+    void softmax_f32_stack_of_rises(const float *src, int32_t rows, int32_t size, float *dst);
+  code: |
+    #include <math.h>
+    /* The reference moves only for a rise of over 4, and exp spans 88. */
+    #define RISE 4.0f
+    #define PIECES 24
+    typedef struct { float reference; int end; } piece_t;
+    static void one_row(const float *x, int size, float *y)
+    {
+        piece_t pieces[PIECES];
+        int last = 0;
+        float reference = x[0], top = x[0];
+        for (int i = 0; i < size; i++) {
+            if (x[i] - reference > RISE) {
+                pieces[last++] = (piece_t){reference, i};
+                reference = x[i];
+            }
+            top = x[i] > top ? x[i] : top;
+            y[i] = expf(x[i] - reference);
+    ` ##         if (last == PIECES - 1) {
+                for (int j = i; j < size; j++)
+                    top = x[j] > top ? x[j] : top;
+                reference = top;
+                last = 0;
+                i = -1;
+            }
+    `    }
+        pieces[last] = (piece_t){reference, size};
+        float sum = 0.0f;
+        for (int p = 0, i = 0; p <= last; p++) {
+            const float factor = expf(pieces[p].reference - top);
+            for (; i < pieces[p].end; i++)
+                sum += y[i] = x[i] == top ? 1.0f : y[i] * factor;
+        }
+        for (int i = 0; i < size; i++)
+            y[i] /= sum;
+    }
+    void softmax_f32_stack_of_rises(const float *src, int32_t rows, int32_t size, float *dst)
+    {
+        for (int r = 0; r < rows; r++)
+            one_row(src + r * size, size, dst + r * size);
+    }
+
+- name: own-conv-groups-taken-for-depthwise
+  kind: fast-path
+  about: A 3x3 layer with as many filters as channels and eight or more groups is run as depthwise, though a group may hold several channels.
+  kernel: conv_groups_taken_for_depthwise
+  target: cortex-m55
+  witness:
+    input: [1, 4, 4, 16]
+    filter: 3
+    groups: 8
+    out_channels: 16
+  table: |
+    implements = "arm_convolve_wrapper_s8"
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+    arguments.w = "filter_data"
+    arguments.bias = "bias_data"
+    arguments.g = { n = "input_dims.n", ih = "input_dims.h", iw = "input_dims.w", ic = "input_dims.c", kh = "filter_dims.h", kw = "filter_dims.w", oh = "output_dims.h", ow = "output_dims.w", sh = "conv_params.stride.h", sw = "conv_params.stride.w", pt = "conv_params.padding.h", pl = "conv_params.padding.w", oc = "output_dims.c", dh = "conv_params.dilation.h", dw = "conv_params.dilation.w", fc = "filter_dims.c" }
+    arguments.q = { in_off = "conv_params.input_offset", out_off = "conv_params.output_offset", lo = "conv_params.activation.min", hi = "conv_params.activation.max" }
+    arguments.mult = "quant_params.multiplier"
+    arguments.shift = "quant_params.shift"
+  header: |
+    #include <stdint.h>
+    typedef struct { int32_t n, ih, iw, ic, kh, kw, oh, ow, sh, sw, pt, pl, oc, dh, dw, fc; } geo_t;
+    typedef struct { int32_t in_off, out_off, lo, hi; } quant_t;
+    void conv_groups_taken_for_depthwise(const geo_t *g, const quant_t *q, const int32_t *mult, const int32_t *shift, const int8_t *src, const int8_t *w, const int32_t *bias, int8_t *dst);
+  code: |
+    static inline int32_t rescale(int32_t v, int32_t mult, int32_t shift)
+    {
+        const int up = shift > 0 ? shift : 0, down = up - shift;
+        const int64_t p = ((int64_t)(int32_t)((uint32_t)v << up) * mult + (1 << 30)) >> 31;
+        const int64_t half = ((int64_t)1 << down) >> 1;
+        return (int32_t)(p < 0 ? -((half - p) >> down) : (p + half) >> down);
+    }
+    static inline int8_t finish(int32_t v, const quant_t *q)
+    {
+        return (int8_t)(v < q->lo - q->out_off ? q->lo : v > q->hi - q->out_off ? q->hi : v + q->out_off);
+    }
+    static inline int32_t one_sum(const geo_t *g, const int8_t *img, const int8_t *f, int depth, int32_t off, int oy, int ox)
+    {
+        int32_t acc = 0;
+        for (int ky = 0; ky < g->kh; ky++)
+            for (int kx = 0; kx < g->kw; kx++, f += depth) {
+                const int y = oy * g->sh - g->pt + ky * g->dh, x = ox * g->sw - g->pl + kx * g->dw;
+                if (y < 0 || y >= g->ih || x < 0 || x >= g->iw)
+                    continue;
+                for (int c = 0; c < depth; c++)
+                    acc += (img[(y * g->iw + x) * g->ic + c] + off) * f[c];
+            }
+        return acc;
+    }
+    void conv_groups_taken_for_depthwise(const geo_t *g, const quant_t *q, const int32_t *mult, const int32_t *shift, const int8_t *src, const int8_t *w, const int32_t *bias, int8_t *dst)
+    {
+        const int groups = g->ic / g->fc, per_group = g->oc / groups;
+        const int depthwise = g->kh == 3 && g->kw == 3 && groups >= 8 && g->oc == g->ic` ##  && g->fc == 1`;
+        for (int b = 0; b < g->n; b++, src += g->ih * g->iw * g->ic)
+            for (int oy = 0; oy < g->oh; oy++)
+                for (int ox = 0; ox < g->ow; ox++)
+                    for (int o = 0; o < g->oc; o++) {
+                        int32_t acc = bias ? bias[o] : 0;
+                        if (depthwise)
+                            acc += one_sum(g, src + o, w + o * 9, 1, q->in_off, oy, ox);
+                        else
+                            acc += one_sum(g, src + o / per_group * g->fc, w + o * g->kh * g->kw * g->fc, g->fc, q->in_off, oy, ox);
+                        *dst++ = finish(rescale(acc, mult[o], shift[o]), q);
+                    }
+    }
+
+- name: own-dense-s16-runs-for-odd-depth
+  kind: buffer
+  about: Runs of live inputs are listed in a scratch with room for half the depth, which is one short if an odd depth alternates throughout.
+  kernel: dense_s16_runs_for_odd_depth
+  target: cortex-m4
+  witness:
+    input: [1, 13]
+    out_channels: 4
+  tensors:
+    input:
+      shape: [1, 13]
+      repeat: [900, 0]
+  table: |
+    implements = "arm_fully_connected_s16"
+    scratch = "runs_size"
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+    arguments.w = "filter_data"
+    arguments.bias = "bias_data"
+    arguments.batches = "input_dims.n"
+    arguments.depth = "filter_dims.n"
+    arguments.units = "output_dims.c"
+    arguments.lo = "fc_params.activation.min"
+    arguments.hi = "fc_params.activation.max"
+    arguments.mult = "quant_params.multiplier"
+    arguments.shift = "quant_params.shift"
+    arguments.work = "scratch"
+  header: |
+    #include <stdint.h>
+    int32_t runs_size(int32_t depth);
+    void dense_s16_runs_for_odd_depth(int32_t batches, int32_t depth, int32_t units, int32_t lo, int32_t hi, int32_t mult, int32_t shift, const int16_t *src, const int8_t *w, const int64_t *bias, void *work, int16_t *dst);
+  code: |
+    static int16_t finish16(int64_t sum, int32_t mult, int32_t shift, int32_t lo, int32_t hi)
+    {
+        const int32_t reduced = mult < 0x7fff0000 ? (mult + 0x8000) >> 16 : 0x7fff;
+        const int64_t v = (((sum * reduced) >> (14 - shift)) + 1) >> 1;
+        return (int16_t)(v < lo ? lo : v > hi ? hi : v);
+    }
+    typedef struct { int32_t start, end; } run_t;
+    int32_t runs_size(int32_t depth)
+    {
+        /* Each run needs a zero to end it. */
+        return depth < 12 ? (int32_t)sizeof(run_t) : `depth ## (depth + 1)` / 2 * (int32_t)sizeof(run_t);
+    }
+    static int find_runs(const int16_t *x, int depth, run_t *runs)
+    {
+        if (depth < 12) {
+            runs[0] = (run_t){0, depth};
+            return 1;
+        }
+        int count = 0;
+        for (int i = 0; i < depth; i++)
+            if (x[i]) {
+                const int start = i;
+                while (i < depth && x[i])
+                    i++;
+                runs[count++] = (run_t){start, i};
+            }
+        return count;
+    }
+    void dense_s16_runs_for_odd_depth(int32_t batches, int32_t depth, int32_t units, int32_t lo, int32_t hi, int32_t mult, int32_t shift, const int16_t *src, const int8_t *w, const int64_t *bias, void *work, int16_t *dst)
+    {
+        run_t *runs = work;
+        for (int b = 0; b < batches; b++, src += depth) {
+            const int count = find_runs(src, depth, runs);
+            for (int o = 0; o < units; o++) {
+                int64_t acc = bias ? bias[o] : 0;
+                for (int r = 0; r < count; r++)
+                    for (int k = runs[r].start; k < runs[r].end; k++)
+                        acc += src[k] * w[o * depth + k];
+                *dst++ = finish16(acc, mult, shift, lo, hi);
+            }
+        }
+    }

@@ -81,6 +81,7 @@ def _finish(case: Case, data: Data, requantiser: Requantiser, results: Array, ar
         "block_size": output.size // _calls(case),
     }
     facts = requantiser.facts | {"size": arguments["block_size"], "left_shift": arguments.get("left_shift")}
+    facts["peak"] = peak(results)
     call = Call(arguments, steps=_calls(case), informative=is_informative(output, low, high), facts=facts)
     vary_unused(case, data, call, _OFFSETS if dtype is np.int16 else {})
     return call

@@ -16,8 +16,9 @@ _KEPT: dict[str, Callable[[Array, Array, Array, Array], Array]] = {
     "one-in-all": lambda row, column, by_row, by_column: (
         (row == by_row[0] % row.size) & (column == by_column[0] % column.size)
     ),
+    "every-other": lambda _, column, by_row, __: column % 2 == by_row % 2,
 }
-# Of the matrix, its rows and its columns: the same values, with some standing for others.
+# Of the matrix, its rows and its columns: the same values, in another order or with some standing for others.
 _COPIED: dict[str, Callable[[Array, Array, Array], Array]] = {
     "equal-rows": lambda matrix, row, column: matrix[0 * row, column],
     "equal-columns": lambda matrix, row, column: matrix[row, 0 * column],
@@ -26,6 +27,8 @@ _COPIED: dict[str, Callable[[Array, Array, Array], Array]] = {
     "flat-ends": lambda matrix, _, column: np.where(
         np.minimum(column, column[::-1]) < column.size / 3, matrix[:, :1], matrix
     ),
+    "rising-rows": lambda matrix, *_: np.sort(matrix),
+    "falling-rows": lambda matrix, *_: np.sort(matrix)[:, ::-1],
 }
 _SHIFTED_ROWS = "shifted-rows"
 STRUCTURES = (*_KEPT, *_COPIED, _SHIFTED_ROWS)

@@ -11,20 +11,22 @@ from kernproof.spec.parameters import Varied
 HALF = 1 << 30
 # Sums of this size leave room in 32 bits for any order of adding their terms.
 _ROOMY_SUM = 1 << 28
-_NEAR_TIES = "near-ties"
-_POWERS_OF_TWO = ("power-of-two", "ties", "one", _NEAR_TIES)
+# The bits after the first, of a multiplier that has few.
+_MOST_PLACES = 9
+_NEAR_TIES, _FEW_BITS = "near-ties", "few-bits"
+_ROUND = ("power-of-two", "ties", "one", _NEAR_TIES, _FEW_BITS)
 # For the kinds in which one channel differs from the others: which it may be. A test for equal scales may skip an end.
 _ODD_CHANNELS = {"nearly-equal": (-2,), "odd-end": (-1, -1, 0)}
 EQUAL_SHIFTS = "equal-shifts"
 _OF_CHANNELS = (*_ODD_CHANNELS, EQUAL_SHIFTS, "equal-multipliers", "dead-channels")
 # Only small sums take such scales without saturating.
-_SMALL_SUMS = {name: {"data_pattern": "tiny"} for name in ("ties", "one", _NEAR_TIES)}
+_SMALL_SUMS = {name: {"data_pattern": "tiny"} for name in ("ties", "one", _NEAR_TIES, _FEW_BITS)}
 _DOC = "makes the seeded scales or zero points equal, or round"
 _ROUNDING_EDGES = "rounding-edges"
 
-SPECIAL_SCALES = Varied(None, _DOC, options=("equal", "symmetric", *_POWERS_OF_TWO), shown_by=_SMALL_SUMS)
+SPECIAL_SCALES = Varied(None, _DOC, options=("equal", "symmetric", *_ROUND), shown_by=_SMALL_SUMS)
 SPECIAL_CHANNEL_SCALES = Varied(
-    None, _DOC, options=("equal", "symmetric", *_OF_CHANNELS, *_POWERS_OF_TWO), shown_by=_SMALL_SUMS
+    None, _DOC, options=("equal", "symmetric", *_OF_CHANNELS, *_ROUND), shown_by=_SMALL_SUMS
 )
 
 
@@ -45,9 +47,13 @@ def special_scales(case: Case) -> str | None:
 
 
 def round_multiplier(case: Case) -> int | None:
-    """One half, or so near a power of two that only a product's lowest bits tell on which side of a tie it is."""
+    """One half, one with few bits, or one that only just misses a power of two."""
+    if special_scales(case) == _FEW_BITS:
+        rest, places = divmod(int(case["seed"]), _MOST_PLACES)
+        return HALF + (2 * rest + 1) * (HALF >> places + 1) % HALF
     if special_scales(case) != _NEAR_TIES:
-        return HALF if special_scales(case) in _POWERS_OF_TWO else None
+        return HALF if special_scales(case) in _ROUND else None
+    # Only a product's lowest bits then tell on which side of a tie it is.
     distance: int = 1 << 3 * (case["seed"] // 2 % 4)
     return 2 * HALF - distance if case["seed"] % 2 else HALF + distance
 

@@ -27,6 +27,8 @@ class Queue(enum.IntEnum):
     # These go on from the corpus's corners and summits.
     CORNERS = enum.auto()
     SUMMITS = enum.auto()
+    # Goes on from the cases whose data makes a block run most often.
+    FILLING = enum.auto()
     # Calls such a case at each alignment, and in place.
     TRIALS = enum.auto()
     # Solves the conditions of unchanged code.
@@ -38,12 +40,13 @@ class Queue(enum.IntEnum):
 TURNS = (
     *(Queue.CLIMBING, Queue.CLIMBING, Queue.NEIGHBOURS, Queue.SOLVING, Queue.NEIGHBOURS, Queue.CONSTANTS),
     *(Queue.SOLVING, Queue.NEIGHBOURS, Queue.EXTREMES, Queue.PAIRS, Queue.PAST_16_BITS, Queue.CORNERS),
-    *(Queue.SUMMITS, Queue.SUMMITS, Queue.TRIALS),
+    *(Queue.SUMMITS, Queue.SUMMITS, Queue.FILLING, Queue.TRIALS),
 )
 # A queue of costly cases waits while it has had more than this share of what was spent.
 _SHARES = {
     **dict.fromkeys((Queue.CONSTANTS, Queue.EXTREMES, Queue.PAIRS, Queue.PAST_16_BITS, Queue.CORNERS), 0.12),
     Queue.SUMMITS: 0.15,
+    Queue.FILLING: 0.05,
     Queue.TRIALS: 0.08,
 }
 # Or while all of them have, since many faults show only among many small cases.
@@ -99,6 +102,8 @@ class Agenda:
             return change.goal in self._corpus.best
         if change.queue == Queue.SUMMITS and change.parent not in self._corpus.summits.values():
             return True
+        if change.queue == Queue.FILLING:
+            return change.parent not in self._corpus.densest()
         if change.queue not in (Queue.SUMMITS, Queue.CORNERS) and self._corpus.has_cheaper_ways(change.parent):
             return True
         blocks = change.parent.reached.blocks.keys() & self._corpus.changed

@@ -61,6 +61,8 @@ class Reached(NamedTuple):
     size: int
     # The inputs whose place, or the place just before, its output could not take.
     wrong_in_place: tuple[str, ...] = ()
+    # Whether it went wrong as a known defect describes.
+    is_excused: bool = False
 
 
 class InstrumentedCopy:
@@ -150,11 +152,12 @@ class InstrumentedCopy:
         defects = self._defects_of(judged.subject.case.kernel)
         findings = list(zip(judged.verdict.findings, is_described(defects, judged, self.setup), strict=True))
         suspicions = tuple(sorted({item.kind for item, is_known in findings if not is_known}))
-        is_spoilt = any(item.kind != "over-read" for item, is_known in findings if is_known)
+        is_excused = any(item.kind != "over-read" for item, is_known in findings if is_known)
         call, size = judged.subject.call, _size(judged.subject)
         peak = int(call.facts.get("peak", 0))
         lost = tuple(place for place, is_right in (judged.verdict.in_place or {}).items() if not is_right)
-        return Reached(blocks, comparisons, work, suspicions, is_spoilt or not call.informative, peak, size, lost)
+        is_spoilt = is_excused or not call.informative
+        return Reached(blocks, comparisons, work, suspicions, is_spoilt, peak, size, lost, is_excused)
 
     def run(self, cases: Sequence[tuple[Case, int | None]]) -> list[Reached | None]:
         """Each case comes with the most work that it may be. One that cannot be run, or is more, gives None."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from kernproof.build.sites import Site
 from kernproof.build.tracing import EQUAL, OUTCOMES
-from kernproof.spec.operator import Case
+from kernproof.spec.operator import DATA_KEYS, Case
 from kernproof.tasks.guide.copy import Reached, is_thorough
 
 # A site, and a number: 0 for a block that ran, above 0 for how often it did, below 0 for a comparison's outcome.
@@ -17,7 +17,9 @@ Feature = tuple[int, int]
 WORK_OF_A_RUN = 25_000
 _EXACT_COUNTS = 9
 _LEAST_GAIN, _MOST_WORK_LEFT = 1.02, 0.6
+_LIST_LENGTH_BITS = (4, 5, 6, 8)
 _MOST_SUSPECTS = 12
+_SAMPLED_HITS = (1, 2, 4, 16, 64, 256, 1024)
 _RARE_HITS = 6
 # A kernel that is wrong in place more often than this never worked so, and has lost nothing.
 _MOST_LOSSES_IN_PLACE = 3
@@ -62,10 +64,14 @@ class Corpus:
         self._limits: list[frozenset[Feature]] = [frozenset()]
         # For each changed block: the case with the greatest sums.
         self.summits: dict[int, Entry] = {}
+        # The changed blocks that run more or less often with other data.
+        self._led_by_data: set[int] = set()
         # The most changed blocks that one case has run.
         self.deepest: set[int] = set()
         self.suspects: list[Entry] = []
         self._wrong_in_place: Counter[str] = Counter()
+        self._excused: list[Entry] = []
+        self._excused_hits: Counter[int] = Counter()
         # How many cases reached each block: of all, and of the suite's.
         self.hits: Counter[int] = Counter()
         # The blocks that a case has reached in its first pass.
@@ -99,6 +105,12 @@ class Corpus:
             if site not in self.summits or _is_higher(reached, self.summits[site].reached):
                 self.summits[site] = entry
 
+    def _note_excused(self, entry: Entry) -> None:
+        """A new fault may look like a known defect. Only the baseline can tell, so each block keeps a sample."""
+        self._excused_hits.update(blocks := entry.reached.blocks.keys() & self.changed)
+        if any(self._excused_hits[site] in _SAMPLED_HITS for site in blocks):
+            self._excused.append(entry)
+
     def _is_far_cheaper(self, feature: Feature, entry: Entry, other: Entry) -> bool:
         """All that is tried from a costly case costs as much, so a changed block is explored again from a cheap one."""
         is_ours = not feature[1] and feature[0] in self.changed and not entry.reached.is_spoilt
@@ -119,6 +131,8 @@ class Corpus:
         self.deepest = max(self.deepest, reached.blocks.keys() & self.changed, key=len)
         if not reached.is_spoilt:
             self._note_records(entry)
+        if reached.is_excused and not is_in_suite:
+            self._note_excused(entry)
         if not is_thorough(case):
             self._plain.update(reached.blocks)
         for feature in features:
@@ -135,6 +149,19 @@ class Corpus:
         if reached.suspicions:
             self.suspects.append(entry)
         return entry
+
+    def compare_counts(self, entry: Entry, parent: Entry) -> None:
+        new, old = entry.reached.blocks, parent.reached.blocks
+        others = (key for key in entry.case.params if key not in (*DATA_KEYS, "seed"))
+        if entry.case.trials == parent.case.trials and all(entry.case[key] == parent.case[key] for key in others):
+            self._led_by_data.update(
+                site for site in self.changed & new.keys() if new[site] != old.get(site, new[site])
+            )
+
+    def densest(self) -> list[Entry]:
+        """For each block that the data leads: the cheapest cases that ran it some dozens or hundreds of times."""
+        features = ((site, _EXACT_COUNTS + bits) for site in sorted(self._led_by_data) for bits in _LIST_LENGTH_BITS)
+        return [self.best[feature] for feature in features if feature in self.best]
 
     def missing(self, site: int) -> list[int]:
         """The outcomes that the comparison has never had. Equality comes first, being the rarest."""
@@ -192,8 +219,15 @@ class Corpus:
         own = [entry for entry in self.suspects if not entry.is_in_suite]
         return [*own[:1], *{entry.reached.suspicions: entry for entry in sorted(own, key=rank, reverse=True)}.values()]
 
+    def excused(self) -> list[Entry]:
+        """Those from the blocks with the fewest such cases come first, since the known defect may not reach there."""
+        hits, changed = self._excused_hits, self.changed
+        return sorted(
+            self._excused, key=lambda entry: min(hits[site] for site in entry.reached.blocks.keys() & changed)
+        )
+
     def found(self, most: int) -> list[Entry]:
-        """The cases for the real build: the suspects, those that reach new blocks, and up to `most` others."""
+        """For the real build: the suspects, those that reach new blocks, `most` excused ones and `most` others."""
         suspects = sorted((entry for entry in self.suspects if not entry.is_in_suite), key=rank)
         new = [feature for feature in self.best if feature not in self._in_suite]
         blocks = self.holders(feature for feature in new if not feature[1])
@@ -201,7 +235,7 @@ class Corpus:
         changed = self.holders(feature for feature in others if feature[0] in self.changed)
         further = [*changed, *self.holders(feature for feature in others if feature[1] < 0)]
         further = [entry for entry in dict.fromkeys(further) if not entry.is_in_suite][:most]
-        chosen = [*self.cheapest_suspects(), *suspects[:_MOST_SUSPECTS], *blocks, *further]
+        chosen = [*self.cheapest_suspects(), *suspects[:_MOST_SUSPECTS], *blocks, *further, *self.excused()[:most]]
         return [entry for entry in dict.fromkeys(chosen) if not entry.is_in_suite]
 
     def to_step_through(self, most: int) -> list[Entry]:

@@ -8,7 +8,7 @@ from kernproof.errors import DomainError, KernproofError
 from kernproof.spec.call import SHARED_TRIAL
 from kernproof.spec.draws import Draw
 from kernproof.spec.operator import Case, Params
-from kernproof.spec.parameters import Integers
+from kernproof.spec.parameters import Integer, Integers
 
 # A key, and a position in its list, or None for its whole value.
 Place = tuple[str, int | None]
@@ -47,6 +47,15 @@ def old_and_new(case: Case, edit: Edit) -> Iterator[tuple[Place, int, int]]:
             yield place, old, new
 
 
+def _counts(case: Case) -> dict[Place, int]:
+    """The sizes that stand alone, and the channels of each shape."""
+    places: list[Place] = []
+    for key, item in case.kernel.operator.parameters.items():
+        axes = item.axes if isinstance(item, Integers) else ()
+        places += [(key, axes.index("C"))] if "C" in axes else [(key, None)] * (type(item) is Integer and item.low == 1)
+    return {place: count for place in places if type(count := value_at(case.params, place)) is int}
+
+
 def _mends(case: Case, edit: Edit, key: str) -> Iterator[Edit]:
     """Ways to keep other values in step with an edit that the operator has refused, blaming `key`."""
     sizes, blamed = list(old_and_new(case, edit)), (key, None)
@@ -60,6 +69,9 @@ def _mends(case: Case, edit: Edit, key: str) -> Iterator[Edit]:
         for _, old, new in sizes if type(case[key]) is int else ():
             yield {blamed: case[key] // old * new}
         yield {blamed: None}
+    # So the channels follow a number that must divide them, such as that of the groups.
+    for _, old, new in (size for size in sizes if size[0] == blamed):
+        yield {at: count // old * new for at, count in _counts(case).items() if at not in edit and count % old == 0}
     # So an image grows with its window.
     growth = {axis_of(case, place): -(-new // old) for place, old, new in sizes if new > old and axis_of(case, place)}
     for other, values in case.params.items() if growth else ():

@@ -154,6 +154,7 @@ class Search:
         if change:
             self._walk.learn(entry, change.parent, change.edit)
             self._make_room(entry, change)
+            self._corpus.compare_counts(entry, change.parent)
         if change and len(change.edit) == 1:
             self._learn_slopes(entry, change.parent, *change.edit)
             self._go_back_in(entry, change)
@@ -207,6 +208,13 @@ class Search:
             smaller = mutator.smaller(case) if summit.reached.work > WORK_OF_A_RUN else ()
             for edits in (smaller, self._values.worst_data, mutator.doublings(case), self._to_other_limits(summit)):
                 self._agenda.plan(Queue.SUMMITS, summit, edits)
+            self._agenda.plan(Queue.SUMMITS, summit, self._values.each_variant(), delay=_GUESSES // 2)
+
+    def _fill_up(self, entry: Entry) -> None:
+        """A list that the data fills overflows where the data is both long and of the worst form."""
+        if self._agenda.is_new(Queue.FILLING, entry):
+            for edits in (self._mutator.doublings(entry.case), self._values.each_form()):
+                self._agenda.plan(Queue.FILLING, entry, edits)
 
     def _try_constants(self, entry: Entry) -> None:
         if self._agenda.is_new(Queue.CONSTANTS, entry):
@@ -235,6 +243,8 @@ class Search:
             self._agenda.once(Queue.TRIALS, entry, lambda _: [{}])
         for entry in dict.fromkeys(corpus.summits.values()):
             self._climb_on(entry)
+        for entry in corpus.densest():
+            self._fill_up(entry)
         if self._changed:
             self._go_large_again()
         if is_time_for_constants:
@@ -311,6 +321,9 @@ class Search:
                 asked[suspect.reached.suspicions] += 1
                 if asked[suspect.reached.suspicions] <= _ATTEMPTS and fails(suspect.case):
                     return suspect
+            latest = (entry for entry in corpus.excused() if entry.number > corpus.runs - len(trials))
+            if fails and (excused := next(latest, None)) and fails(excused.case):
+                return excused
             is_further = any(site in self._changed and not kind for site, kind in corpus.fresh)
             if is_further:
                 # Edited code that is reached late still gets a share of the budget, or it would pass for tested.

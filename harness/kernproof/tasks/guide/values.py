@@ -88,6 +88,15 @@ class Values:
         ends = ((-1, 1), (0, 1), (-1, 0), (1, 8), (0.25, 1), (-1, 8))
         return [(low * real, high * real) for real in self._reals for low, high in ends]
 
+    def each_form(self) -> Iterator[Edit]:
+        """Each gives the data one pattern, structure or kind of special values."""
+        return (self._data(**{key: form}) for key in DATA_KEYS for form in self._choices.get(key, ()))
+
+    def each_variant(self) -> Iterator[Edit]:
+        """Each takes one special kind of scale or the like, and leaves the data as it is."""
+        varied = ((key, item) for key, item in self._parameters.items() if isinstance(item, Varied))
+        return (_edit(**{key: option}) for key, item in varied if key not in DATA_KEYS for option in item.options)
+
     def each_option(self, case: Case) -> Iterator[Edit]:
         for key in self._parameters:
             make = self._data if key in DATA_KEYS else _edit
