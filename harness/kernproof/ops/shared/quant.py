@@ -53,9 +53,10 @@ LAYER_PARAMETERS: dict[str, Parameter] = {
     "activation": ACTIVATION,
 }
 SCALE_VARIANTS = WHOLE_RANGE_VARIANTS | {"clamped": {"activation": (-20, 30), "output_zero_point": 0}}
-# With no sum but the bias, any shift is legal.
+# With no sum but the bias, any shift is legal, and no sum pulls a bias back from its limit.
 LAYER_VARIANTS = SCALE_VARIANTS | {
-    "greatest-shift scales of a bias alone": {"whole_range": "greatest-shift", "data_pattern": "zero"}
+    f"{corner} scales of a bias alone": {"whole_range": corner, "data_pattern": "zero"}
+    for corner in ("greatest-shift", "saturating")
 }
 
 
