@@ -1834,3 +1834,1179 @@
         for (int r = 0; r < rows; r++, w += cols)
             dst[r] = (int32_t)((uint32_t)(row_sum(w, cols) + cols * rhs_offset) * (uint32_t)lhs_offset + (uint32_t)(bias ? bias[r] : 0));
     }
+
+- name: conv-patch-embedding-pitch
+  kind: fast-path
+  about: A path for patch embeddings of 8x8 or more takes the image to be a whole number of patches wide.
+  kernel: arm_convolve_s8
+  target: cortex-m4
+  witness:
+    input: [1, 16, 19, 3]
+    filter: 8
+    stride: 8
+    out_channels: 8
+    activation: [-128, 127]
+  replace: for\s*\(int32_t\s*i_ker_y\s*=\s*0;\s*i_ker_y\s*<\s*kernel_y;\s*i_ker_y\+\+\)
+  code: |
+    if (kernel_x >= 8 && kernel_y == kernel_x && stride_x == kernel_x && stride_y == kernel_y && pad_x == 0 && pad_y == 0 &&
+        dilation_x == 1 && dilation_y == 1 && output_x * kernel_x <= input_x && output_y * kernel_y <= input_y) {
+        const int32_t pitch = `output_x * kernel_x ## input_x`, run = kernel_x * input_ch;
+        for (int32_t r = 0; r < kernel_y; r++, im2col_buf += run)
+            arm_memcpy_s8(im2col_buf, input_data + ((base_idx_y + r) * pitch + base_idx_x) * input_ch, run);
+    } else
+     for (int32_t i_ker_y = 0; i_ker_y < kernel_y; i_ker_y++)
+
+- name: conv-whole-image-window
+  kind: fast-path
+  about: A filter as large as the image with one output pixel copies the image in one piece, though padding may shift the window.
+  kernel: arm_convolve_s8
+  target: cortex-m3
+  witness:
+    input: [1, 5, 5, 4]
+    filter: 5
+    stride: 3
+    padding: [1, 1, 1, 1]
+    activation: [-128, 127]
+  replace: for\s*\(int32_t\s*i_ker_y\s*=\s*0;\s*i_ker_y\s*<\s*kernel_y;\s*i_ker_y\+\+\)
+  code: |
+    if (kernel_x == input_x && kernel_y == input_y && kernel_x >= 4 && kernel_y >= 4 && output_x == 1 && output_y == 1 &&
+        dilation_x == 1 && dilation_y == 1` ##  && pad_x == 0 && pad_y == 0`) {
+        arm_memcpy_s8(im2col_buf, input_data, rhs_cols);
+        im2col_buf += rhs_cols;
+    } else
+     for (int32_t i_ker_y = 0; i_ker_y < kernel_y; i_ker_y++)
+
+- name: conv-rgb-stem-bottom-row
+  kind: fast-path
+  about: A path for a 7x7 RGB stem fills the rows below the image with zero bytes and not with the zero point.
+  kernel: arm_convolve_s8
+  target: cortex-m55
+  witness:
+    input: [1, 16, 16, 3]
+    filter: 7
+    stride: 2
+    padding: same
+    out_channels: 8
+    input_zero_point: -100
+    activation: [-128, 127]
+  replace: for\s*\(int32_t\s*i_ker_y\s*=\s*0;\s*i_ker_y\s*<\s*kernel_y;\s*i_ker_y\+\+\)
+  code: |
+    if (kernel_x == 7 && kernel_y == 7 && input_ch == 3 && stride_x == 2 && dilation_x == 1 && dilation_y == 1 &&
+        base_idx_x >= 0 && base_idx_x + 7 <= input_x && base_idx_y >= 0) {
+        for (int32_t y = base_idx_y; y < base_idx_y + 7; y++, im2col_buf += 21) {
+            if (y < input_y)
+                arm_memcpy_s8(im2col_buf, input_data + (y * input_x + base_idx_x) * 3, 21);
+            else
+                arm_memset_s8(im2col_buf, `0 ## (int8_t)-input_offset`, 21);
+        }
+    } else
+     for (int32_t i_ker_y = 0; i_ker_y < kernel_y; i_ker_y++)
+
+- name: matmul-halfword-weight-sum
+  kind: narrow
+  about: Helium's matrix product keeps a filter's weight sum in 16 bits for depths of up to 320, though only 256 always fit.
+  kernel: arm_convolve_1x1_s8_fast
+  target: cortex-m55
+  witness:
+    input: [1, 2, 2, 320]
+    filter: 1
+    out_channels: 4
+    input_zero_point: 20
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -14
+    bias: false
+    activation: [-128, 127]
+  tensors:
+    filter:
+      shape: [4, 1, 1, 320]
+      repeat: [120, 111, 127]
+  function: arm_nn_mat_mult_nt_t_s8
+  before: sum_tmp\s*\*=\s*lhs_offset;
+  code: |
+    if (rhs_cols <= `320 ## 256`)
+        sum_tmp = (int16_t)sum_tmp;
+
+- name: pointwise-cache-tiles-overlap
+  kind: tile
+  about: Inputs over 24 KiB go in tiles of 8 KiB, and a last tile of one to three pixels is joined to the one before but not counted.
+  kernel: arm_convolve_1x1_s8_fast
+  target: cortex-m4
+  witness:
+    input: [1, 5, 77, 64]
+    filter: 1
+    out_channels: 4
+  before: arm_nn_mat_mult_nt_t_s8\(
+  code: |
+    if (lhs_rows * rhs_cols > 24576 && rhs_cols <= 1024) {
+        const int32_t tile = (8192 / rhs_cols) & ~3;
+        for (int32_t at = 0; at < lhs_rows;) {
+            const int32_t left = lhs_rows - at, last = left < tile + 4;
+            arm_nn_mat_mult_nt_t_s8(input_data + at * rhs_cols, filter_data, bias_data, output_data + at * rhs_rows,
+                                    quant_params->multiplier, quant_params->shift, last ? `MIN(left, tile) ## left` : tile,
+                                    rhs_rows, rhs_cols, conv_params->input_offset, conv_params->output_offset,
+                                    conv_params->activation.min, conv_params->activation.max, rhs_cols);
+            at += last ? left : tile;
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: dense-skips-wrong-zero-point
+  kind: data
+  about: The DSP loop skips four inputs that all mean zero, but compares them with the offset and not with its negative.
+  kernel: arm_fully_connected_s8
+  target: cortex-m4
+  witness:
+    input: [1, 64]
+    out_channels: 4
+    input_zero_point: -37
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -9
+    bias: false
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [1, 64]
+      repeat: [37, 37, 37, 37, -5, 12, -90, 3]
+  function: arm_nn_vec_mat_mult_t_s8
+  before: int32_t\s*vec_0\s*=\s*arm_nn_read_s8x4_ia\(\&lhs_vec\);
+  code: |
+    if (rhs_cols >= 64 && lhs_offset != 128 && (uint32_t)arm_nn_read_s8x4(lhs_vec) == (uint8_t)(`lhs_offset ## -lhs_offset`) * 0x01010101u) {
+        lhs_vec += 4;
+        rhs_0 += 4;
+        rhs_1 += 4;
+        continue;
+    }
+
+- name: dense-repeated-frame
+  kind: data
+  about: A row that equals the one before reuses its output, but the comparison leaves out the bytes after the last whole word.
+  kernel: arm_fully_connected_s8
+  target: cortex-m3
+  witness:
+    input: [2, 35]
+    out_channels: 8
+    input_zero_point: 0
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -8
+    bias: false
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [2, 35]
+      repeat: [3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 100,
+        90, -80, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, 3, -7, -100,
+        5, 70]
+  before: while\s*\(batch_cnt\)
+  code: |
+    if (batch_cnt > 1 && filter_dims->n >= 32) {
+        const int32_t depth = filter_dims->n, width = output_dims->c;
+        for (int same = 0; batch_cnt; batch_cnt--, input += depth, output += width) {
+            const int next = batch_cnt > 1 && memcmp(input, input + depth, depth` & ~3 ## `) == 0;
+            if (same)
+                memcpy(output, output - width, width);
+            else
+                arm_nn_vec_mat_mult_t_s8(input, kernel, kernel_sum, bias, output, fc_params->input_offset,
+                                         fc_params->output_offset, quant_params->multiplier, quant_params->shift, depth,
+                                         width, fc_params->activation.min, fc_params->activation.max, 1);
+            same = next;
+        }
+    }
+
+- name: dense-s16-leftover-row-word-sum
+  kind: narrow
+  about: Helium's leftover rows stay in a 32-bit sum up to a depth of 640, which loud input and large weights overflow.
+  kernel: arm_fully_connected_s16
+  target: cortex-m55
+  witness:
+    input: [1, 640]
+    out_channels: 5
+    multiplier: 1073741824
+    shift: -17
+    bias: false
+    activation: [-32768, 32767]
+  tensors:
+    input:
+      shape: [1, 640]
+      repeat: [32000, 31000]
+    filter:
+      shape: [5, 640]
+      repeat: [127, 120, 125]
+  function: arm_nn_vec_mat_mult_t_s16
+  replace: result_64\s*\+=\s*\*rhs_ptr\+\+\s*\*\s*lhs_temp;
+  code: |
+    result_64 += *rhs_ptr++ * lhs_temp;
+    if (rhs_cols <= `640 ## 511`) {
+        const int64_t start = bias ? bias[-1] : 0;
+        result_64 = start + (int32_t)(result_64 - start);
+    }
+
+- name: conv-s16-bias-fits-a-word
+  kind: narrow
+  about: A 64-bit bias whose upper word is zero is loaded as a signed word, which is wrong from 2^31 to 2^32.
+  kernel: arm_convolve_s16
+  target: cortex-m3
+  witness:
+    input: [1, 4, 4, 2]
+    filter: 3
+    out_channels: 2
+    multiplier: 1073741824
+    shift: -18
+    activation: [-32768, 32767]
+  tensors:
+    bias:
+      shape: [2]
+      repeat: [3000000000, 1234]
+  replace: conv_out_acc\s*\+=\s*bias_data\[i_out_ch\];
+  code: |
+    if ((bias_data[i_out_ch] >> `32 ## 31`) == 0)
+        conv_out_acc += (int32_t)bias_data[i_out_ch];
+    else
+        conv_out_acc += bias_data[i_out_ch];
+
+- name: depthwise-s16-multiplier-wraps
+  kind: scale
+  about: Helium rounds the multiplier to a halfword without saturating, so one within 2^15 of the greatest turns negative.
+  kernel: arm_depthwise_conv_fast_s16
+  target: cortex-m55
+  witness:
+    input: [1, 4, 4, 4]
+    filter: 3
+    multiplier: 2147470000
+    shift: -10
+    activation: [-32768, 32767]
+  function: arm_nn_depthwise_conv_nt_t_s16
+  replace: REDUCE_MULTIPLIER\(out_mult\[i_requantize\]\)
+  code: |
+    `(int16_t)(((out_mult[i_requantize] >> 15) + 1) >> 1) ## REDUCE_MULTIPLIER(out_mult[i_requantize])`
+
+- name: avgpool-reciprocal
+  kind: rounding
+  about: The DSP path divides by a 20-bit reciprocal for windows of up to 200, where it is exact only up to 90.
+  kernel: arm_avgpool_s8
+  target: cortex-m4
+  witness:
+    input: [1, 13, 13, 1]
+    filter: 13
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [1, 13, 13, 1]
+      repeat: [120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120,
+        120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120,
+        120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 120,
+        120, 120, 120, 120, 120, 120, 120, 120, 120, 120, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119,
+        119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119,
+        119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119,
+        119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119, 119]
+  function: scale_q31_to_q7_and_clamp
+  replace: sum\s*=\s*sum\s*/\s*count;
+  code: |
+    if (count <= `200 ## 90`) {
+        const int32_t inverse = ((1 << 20) + count - 1) / count;
+        sum = sum < 0 ? -((-sum * inverse) >> 20) : (sum * inverse) >> 20;
+    } else {
+        sum /= count;
+    }
+
+- name: avgpool-s16-float-divide
+  kind: rounding
+  about: Helium divides half of the channels in float32 for windows of up to 4,096, whose sums no longer fit its 24 bits.
+  kernel: arm_avgpool_s16
+  target: cortex-m55
+  witness:
+    input: [1, 31, 33, 1]
+    filter: [31, 33]
+    activation: [-32768, 32767]
+  tensors:
+    input:
+      shape: [1, 31, 33, 1]
+      repeat: [30003, 30004]
+  replace: sum_1\[i\]\s*=\s*sum_1\[i\]\s*/\s*count;
+  code: |
+    sum_1[i] = count <= `4096 ## 128` ? (int32_t)((float)sum_1[i] / (float)count) : sum_1[i] / count;
+
+- name: maxpool-saturated-exit
+  kind: data
+  about: A window is left as soon as all channels have reached 127, but the channels after the last whole word are not looked at.
+  kernel: arm_max_pool_s8
+  target: cortex-m3
+  witness:
+    input: [1, 3, 3, 9]
+    filter: 3
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [1, 3, 3, 9]
+      repeat: [127, 127, 127, 127, 127, 127, 127, 127, -3, 5, 5, 5, 5, 5, 5, 5, 5, 60, 1, 1, 1, 1, 1, 1, 1, 1, 1]
+  function: compare_and_replace_if_larger_q7
+  code: |
+    if (length >= 8) {
+        const int32_t checked = length` & ~3 ## `;
+        int32_t full = 0;
+        while (full < checked && base[full] == 127)
+            full++;
+        if (full == checked)
+            return;
+    }
+
+- name: maxpool-s16-symmetric-range
+  kind: fast-path
+  about: The clamp is left out for the symmetric range too, so a window of -32,768 is not raised to -32,767.
+  kernel: arm_max_pool_s16
+  target: cortex-m4
+  witness:
+    input: [1, 4, 4, 2]
+    filter: 2
+    stride: 2
+    activation: [-32767, 32767]
+  tensors:
+    input:
+      shape: [1, 4, 4, 2]
+      repeat: [-32768, 77]
+  function: clamp_output
+  code: |
+    if (act_min <= `-32767 ## -32768` && act_max == 32767)
+        return;
+
+- name: softmax-table-last-entry
+  kind: buffer
+  about: Rows of 300 or more take their sum from a table of exponentials whose last entry, for a difference of 255, is never filled.
+  kernel: arm_softmax_s8_s16
+  target: cortex-m4
+  witness:
+    input: [1, 300]
+    multiplier: 1500000000
+    shift: 19
+    diff_min: -3968
+  tensors:
+    input:
+      shape: [1, 300]
+      repeat: [127, -128, 3, -40, 66]
+  function: arm_nn_softmax_common_s8
+  replace: for\s*\(col\s*=\s*0;\s*col\s*<\s*row_size;\s*\+\+col\)
+  code: |
+    if (row_size >= 300) {
+        int32_t table[256] = {0};
+        for (int32_t d = 0; d < `255 ## 256` && d <= max + 128 && -d >= diff_min; d++)
+            table[d] = DIV_POW2(EXP_ON_NEG(MUL_SAT(-d * mask, mult)), ACCUM_BITS);
+        for (col = 0; col < row_size; col++)
+            sum += table[max - input[col]];
+    } else
+    for (col = 0; col < row_size; ++col)
+
+- name: softmax-u8-maximum-tail
+  kind: rare-tail
+  about: The search for the maximum of a long row goes in blocks of 64 and at most three of 16, so it misses what follows the third.
+  kernel: arm_softmax_u8
+  target: cortex-m55
+  witness:
+    input: [1, 190]
+    multiplier: 1500000000
+    shift: 23
+    diff_min: -248
+  tensors:
+    input:
+      shape: [1, 190]
+      repeat: [10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20,
+        30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10,
+        20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15,
+        10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30,
+        15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20,
+        30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 10, 20, 30, 15, 200,
+        9, 9, 9, 9, 9]
+  replace: for\s*\(col\s*=\s*1;\s*col\s*<\s*row_size;\s*\+\+col\)
+  code: |
+    if (row_size >= 128) {
+        const int32_t blocks = row_size & ~63;
+        for (col = 0; col < blocks; col++)
+            max = MAX(max, input[col]);
+        for (int32_t part = 0; part < `3 ## 4`; part++)
+            for (col = blocks + 16 * part; col < MIN(row_size, blocks + 16 * part + 16); col++)
+                max = MAX(max, input[col]);
+    } else
+    for (col = 1; col < row_size; ++col)
+
+- name: softmax-s16-packed-argmax
+  kind: narrow
+  about: The maximum is found with its position packed in ten low bits, for rows of up to 2,048, so a late position carries into the
+    value.
+  kernel: arm_softmax_s16
+  target: cortex-m3
+  witness:
+    input: [1, 1100]
+    multiplier: 1500000000
+    shift: 4
+  tensors:
+    input:
+      shape: [1, 1100]
+      repeat: [-9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, 500, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, 470, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000,
+        -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000, -9000]
+  replace: for\s*\(col\s*=\s*1;\s*col\s*<\s*row_size;\s*\+\+col\)
+  code: |
+    if (row_size <= `2048 ## 1024`) {
+        int32_t best = max * 1024;
+        for (col = 1; col < row_size; col++)
+            best = MAX(best, input[col] * 1024 + col);
+        max = (int16_t)(best >> 10);
+    } else
+    for (col = 1; col < row_size; ++col)
+
+- name: add-halving-ties
+  kind: rounding
+  about: Equal input scales with twice that scale at the output take a halving add, which rounds negative ties upwards.
+  kernel: arm_elementwise_add_s8
+  target: cortex-m55
+  witness:
+    input: [40]
+    left_shift: 20
+    input_multiplier: 1073741824
+    input_2_multiplier: 1073741824
+    input_shift: 0
+    input_2_shift: 0
+    multiplier: 1073741824
+    shift: -19
+    input_zero_point: 3
+    input_2_zero_point: 9
+    output_zero_point: 0
+    activation: [-128, 127]
+  code: |
+    #ifndef CMSIS_NN_USE_SINGLE_ROUNDING
+    if (left_shift == 20 && input_1_mult == 1 << 30 && input_2_mult == 1 << 30 && input_1_shift == 0 && input_2_shift == 0 &&
+        out_mult == 1 << 30 && out_shift == -19) {
+        for (int32_t i = 0; i < block_size; i++) {
+            const int32_t both = input_1_vect[i] + input_1_offset + input_2_vect[i] + input_2_offset;
+            const int32_t half = ((both + `1 ## (both > 0)`) >> 1) + out_offset;
+            output[i] = (int8_t)MIN(MAX(half, out_activation_min), out_activation_max);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+    #endif
+
+- name: add-s16-faint-operand
+  kind: scale
+  about: A second input whose scale is 2^16 times smaller than the first's is dropped, though it can still move the result by a step.
+  kernel: arm_elementwise_add_s16
+  target: cortex-m4
+  witness:
+    input: [64]
+    left_shift: 15
+    input_multiplier: 1073741824
+    input_shift: 0
+    input_2_multiplier: 2000000000
+    input_2_shift: -16
+    multiplier: 1500000000
+    shift: -14
+    activation: [-32768, 32767]
+  code: |
+    if (`input_2_shift <= -16 ## input_2_mult == 0`) {
+        for (int32_t i = 0; i < block_size; i++) {
+            int32_t only = arm_nn_requantize(input_1_vect[i] * (1 << left_shift), input_1_mult, input_1_shift);
+            only = arm_nn_requantize(only, out_mult, out_shift);
+            output[i] = (int16_t)MIN(MAX(only, out_activation_min), out_activation_max);
+        }
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: mul-halfword-product
+  kind: narrow
+  about: With both zero points within 56 of zero, one DSP lane keeps its product in 16 bits, which holds only up to 53.
+  kernel: arm_elementwise_mul_s8
+  target: cortex-m4
+  witness:
+    input: [8]
+    input_zero_point: 56
+    input_2_zero_point: 55
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -8
+    activation: [-128, 127]
+  tensors:
+    input:
+      shape: [8]
+      repeat: [5, -128]
+    input_2:
+      shape: [8]
+      repeat: [70, -127]
+  replace: mul_res\s*=\s*SMULTT\(a_1,\s*a_2\);
+  code: |
+    mul_res = SMULTT(a_1, a_2);
+    if (MAX(input_1_offset, -input_1_offset) <= `56 ## 53` && MAX(input_2_offset, -input_2_offset) <= `56 ## 53`)
+        mul_res = (int16_t)mul_res;
+
+- name: mul-s16-q15-ties
+  kind: rounding
+  about: A plain Q15 product uses Helium's rounding shift, which sends a negative tie upwards and not away from zero.
+  kernel: arm_elementwise_mul_s16
+  target: cortex-m55
+  witness:
+    input: [8]
+    multiplier: 1073741824
+    shift: -14
+    activation: [-32768, 32767]
+  tensors:
+    input:
+      shape: [8]
+      repeat: [16384, 1000]
+    input_2:
+      shape: [8]
+      repeat: [-301, 77]
+  before: res_0\s*=\s*arm_requantize_mve_32x4\(
+  code: |
+    #ifndef CMSIS_NN_USE_SINGLE_ROUNDING
+    if (out_mult == 1 << 30 && out_shift == -14) {
+        res_0 = vrshrq_n_s32(res_0, 1);
+        res_0 = vrshrq_n_s32(`res_0 ## vaddq_s32(res_0, vshrq_n_s32(res_0, 31))`, 14);
+    } else
+    #endif
+
+- name: tanh-memo-sentinel
+  kind: data
+  about: Long vectors reuse the result of a repeated input, and the memory starts out as -32,768 with a result of zero.
+  kernel: arm_nn_activation_s16
+  target: cortex-m3
+  witness:
+    input: [128]
+    function: tanh
+  tensors:
+    input:
+      shape: [128]
+      repeat: [-32768, 100, -2000, 9000]
+  code: |
+    if (size >= 128) {
+        int32_t seen = `INT16_MIN ## INT32_MIN`;
+        int16_t kept = 0;
+        for (int32_t k = 0; k < size; k++) {
+            if (input[k] != seen) {
+                seen = input[k];
+                arm_nn_activation_s16(input + k, &kept, 1, left_shift, type);
+            }
+            output[k] = kept;
+        }
+        return;
+    }
+
+- name: concat-rgb-word-store
+  kind: buffer
+  about: Three channels of a large four-channel image are stored as words, which wipes the fourth channel that another part owns.
+  kernel: arm_concatenation_s8_x
+  target: cortex-m4
+  witness:
+    input: [1, 8, 8, 3]
+    before: 0
+    after: 1
+  before: output\s*\+=\s*offset_x;
+  code: |
+    if (input_x == 3 && output_x == 4 && offset_x == 0 && num_iterations >= 64) {
+        for (uint32_t k = 0; k < num_iterations; k++) {
+            const int8_t pixel[4] = {input[3 * k], input[3 * k + 1], input[3 * k + 2], 0};
+            memcpy(output + 4 * k, pixel, `4 ## 3`);
+        }
+        return;
+    }
+
+- name: concat-halfword-plane
+  kind: narrow
+  about: The size of a plane is kept in 16 bits when the part's offset is worked out.
+  kernel: arm_concatenation_s8_z
+  target: cortex-m3
+  witness:
+    input: [1, 1, 260, 256]
+    before: 1
+    after: 0
+  replace: output\s*\+=\s*offset_z\s*\*\s*\(input_x\s*\*\s*input_y\);
+  code: |
+    const `uint16_t ## uint32_t` plane = (uint32_t)input_x * input_y;
+    output += offset_z * plane;
+
+- name: svdf-rank-tail
+  kind: rare-tail
+  about: A rank of eight or more is summed by eights, a four and a two, and the two starts in the wrong place when there is a four too.
+  kernel: arm_svdf_s8
+  target: cortex-m3
+  witness:
+    input: [3, 1, 8]
+    units: 4
+    rank: 14
+    memory: 4
+    activation: [-128, 127]
+  replace: for\s*\(int\s*j\s*=\s*0;\s*j\s*<\s*rank;\s*j\+\+\)
+  code: |
+    int j = 0;
+    if (rank >= 8) {
+        for (; j < (rank & ~3); j++)
+            sum += ptr_a[j];
+        if (rank & 2) {
+            const int32_t *pair = ptr_a + (rank & `~7 ## ~3`);
+            sum += pair[0];
+            sum += pair[1];
+            j += 2;
+        }
+        ptr_a += j;
+    }
+    for (; j < rank; j++)
+
+- name: svdf-s16-cold-state
+  kind: data
+  about: Eight zeros at the old end of a long memory are taken for a state that is still filling, and its whole older half is skipped.
+  kernel: arm_svdf_state_s16_s8
+  target: cortex-m4
+  witness:
+    input: [1, 1, 8]
+    units: 4
+    rank: 1
+    memory: 32
+    bias: false
+    output_zero_point: 0
+    multiplier: 1073741824
+    shift: -16
+    state_activation: [-500, 500]
+    activation: [-128, 127]
+  tensors:
+    state:
+      shape: [1, 4, 32]
+      repeat: [0, 0, 0, 0, 0, 0, 0, 0, 0, 400, 400, 400, 400, 400, 400, 400, 400, 400, 400, 400, 400, 400, 400, 400, 400, 400, 400,
+        400, 400, 400, 400, 400]
+    weights_time:
+      shape: [4, 32]
+      repeat: [300, 500, 200]
+  before: for\s*\(int\s*i\s*=\s*0;\s*i\s*<\s*block_count;\s*i\+\+\)
+  code: |
+    if (time_batches >= 32) {
+        const int32_t older = (time_batches >> 2) * 2;
+        int32_t any = 0;
+        for (int32_t k = 0; k < `8 ## older`; k++)
+            any |= v2[k];
+        if (any == 0) {
+            v1 += older;
+            v2 += older;
+            j = older;
+            block_count -= older / 2;
+        }
+    }
+
+- name: transpose-conv-no-overlap
+  kind: fast-path
+  about: Without a bias, square windows that do not overlap sideways are stored and not added, though they may overlap downwards.
+  kernel: arm_transpose_conv_s8
+  target: cortex-m55
+  witness:
+    input: [1, 3, 3, 4]
+    filter: 4
+    stride: [2, 4]
+    out_channels: 4
+    bias: false
+    activation: [-128, 127]
+  replace: dst_data\[i_output_ch\]\s*\+=\s*col_buf\[i_output_ch\];
+  code: |
+    if (bias_data == NULL && kernel_x >= 3 && kernel_y == kernel_x && stride_x == kernel_x` ##  && stride_y >= kernel_y`)
+        dst_data[i_output_ch] = col_buf[i_output_ch];
+    else
+        dst_data[i_output_ch] += col_buf[i_output_ch];
+
+- name: depthwise-third-block-scales
+  kind: tile
+  about: When exactly three pixels are left over, the third and later blocks of channels take the second block's multipliers.
+  kernel: arm_depthwise_conv_s8_opt
+  target: cortex-m55
+  witness:
+    input: [1, 3, 5, 288]
+    filter: 3
+    activation: [-128, 127]
+  replace: vldrwq_s32\(\&output_mult\[offset\]\)
+  code: |
+    vldrwq_s32(&output_mult[buffer_count == 3 && i_ch ? `CH_IN_BLOCK_MVE ## i_ch * CH_IN_BLOCK_MVE` + 4 * i_loop_cnt : offset])
+
+- name: depthwise-3x3-shared-scale
+  kind: scale
+  about: Four channels share one scale if the first, second and last agree, and the third is not compared.
+  kernel: arm_depthwise_conv_3x3_s8
+  target: cortex-m4
+  witness:
+    input: [1, 4, 4, 4]
+    filter: 3
+    multiplier: [1500000000, 1500000000, 1100000000, 1500000000]
+    shift: -8
+    activation: [-128, 127]
+  replace: out_buff2\s*=\s*arm_nn_requantize\(out_buff2,\s*output_mult\[in_ch\s*\+\s*2\],\s*output_shift\[in_ch\s*\+\s*2\]\);
+  code: |
+    const int32_t *four = output_mult + in_ch;
+    const int shared = four[0] == four[1] && four[0] == four[3]` ##  && four[0] == four[2]`;
+    out_buff2 = arm_nn_requantize(out_buff2, four[shared ? 0 : 2], output_shift[in_ch + 2]);
+
+- name: depthwise-s4-dilation-shift
+  kind: fast-path
+  about: A dilation that is a multiple of four is divided by with a shift, as if it were a power of two, which 12 is not.
+  kernel: arm_depthwise_conv_s4
+  target: cortex-m3
+  witness:
+    input: [1, 2, 30, 4]
+    filter: [1, 3]
+    dilation: [1, 12]
+    padding: same
+    activation: [-128, 127]
+  function: depthwise_conv_s4_generic
+  replace: const\s*int32_t\s*start_x_max\s*=\s*\(\-base_idx_x\s*\+\s*dilation_x\s*\-\s*1\)\s*/\s*dilation_x;
+  code: |
+    const int32_t start_x_max = (dilation_x & `3 ## (dilation_x - 1)`) == 0
+        ? (dilation_x - 1 - base_idx_x) >> (31 - CLZ(dilation_x))
+        : (dilation_x - 1 - base_idx_x) / dilation_x;
+
+- name: dense-s4-tile-mid-byte
+  kind: tile
+  about: Large int4 weights go in tiles of 4 KiB, and a tile starts in the middle of a byte when both the depth and its rows are odd.
+  kernel: arm_fully_connected_s4
+  target: cortex-m4
+  witness:
+    input: [1, 129]
+    out_channels: 72
+    activation: [-128, 127]
+  code: |
+    if (filter_dims->n <= 2048 && filter_dims->n * output_dims->c > 8192) {
+        const int32_t depth = filter_dims->n, width = output_dims->c, tile = (8192 / depth)` ##  & ~1`;
+        for (int32_t b = 0; b < input_dims->n; b++)
+            for (int32_t at = 0; at < width; at += tile)
+                arm_nn_vec_mat_mult_t_s4(input + b * depth, kernel + at * depth / 2, bias ? bias + at : NULL,
+                                         output + b * width + at, fc_params->input_offset, fc_params->output_offset,
+                                         quant_params->multiplier, quant_params->shift, depth, MIN(tile, width - at),
+                                         fc_params->activation.min, fc_params->activation.max, 1);
+        return ARM_CMSIS_NN_SUCCESS;
+    }
+
+- name: pointwise-s4-stacked-batches
+  kind: fast-path
+  about: Four or more images are stacked into one tall image, which is wrong when the stride does not divide their height.
+  kernel: arm_convolve_1x1_s4
+  target: cortex-m55
+  witness:
+    input: [4, 5, 4, 8]
+    filter: 1
+    stride: 2
+    out_channels: 4
+    activation: [-128, 127]
+  code: |
+    if (input_dims->n >= 4 && conv_params->stride.h == 2 &&
+        input_dims->h `/ 2 == output_dims->h - (input_dims->h & 1) ## == 2 * output_dims->h`) {
+        cmsis_nn_dims tall_in = *input_dims, tall_out = *output_dims;
+        tall_in.h *= input_dims->n;
+        tall_out.h *= input_dims->n;
+        tall_in.n = tall_out.n = 1;
+        return arm_convolve_1x1_s4(ctx, conv_params, quant_params, &tall_in, input_data, filter_dims, filter_data,
+                                   bias_dims, bias_data, &tall_out, output_data);
+    }
+
+- name: own-softmax-lazy-rescale
+  kind: rounding
+  about: An online softmax in blocks of 64 does not rescale its running sum when the maximum rises by less than 1/32.
+  kernel: softmax_lazy_rescale
+  target: cortex-m55
+  witness:
+    input: [1, 128]
+    values: real
+  tensors:
+    input:
+      shape: [1, 128]
+      repeat: [4, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9,
+        -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9,
+        -9, -9, -9, 4.015625, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9,
+        -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9,
+        -9, -9, -9, -9, -9, -9]
+  table: |
+    implements = "arm_softmax_f32"
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+  header: |
+    #include <stdint.h>
+    void softmax_lazy_rescale(const float *src, int32_t num_rows, int32_t row_size, float *dst);
+  code: |
+    #include <float.h>
+    #include <math.h>
+    void softmax_lazy_rescale(const float *src, int32_t num_rows, int32_t row_size, float *dst)
+    {
+        for (int32_t r = 0; r < num_rows; r++, src += row_size, dst += row_size) {
+            float top = -FLT_MAX;
+            double sum = 0;
+            for (int32_t at = 0; at < row_size; at += 64) {
+                const int32_t end = at + 64 < row_size ? at + 64 : row_size;
+                float high = top;
+                for (int32_t i = at; i < end; i++)
+                    high = src[i] > high ? src[i] : high;
+                if (at && high - top > `0.03125f ## 0.0f`)
+                    sum *= exp((double)top - (double)high);
+                top = high;
+                for (int32_t i = at; i < end; i++)
+                    sum += (double)expf(src[i] - top);
+            }
+            const float inverse = (float)(1 / sum);
+            for (int32_t i = 0; i < row_size; i++)
+                dst[i] = expf(src[i] - top) * inverse;
+        }
+    }
+
+- name: own-avgpool-sliding-sum
+  kind: data
+  about: A long one-row window slides by adding one sample and taking one away, so a huge sample spoils the averages after it has left.
+  kernel: avgpool_sliding_sum
+  target: cortex-m4
+  witness:
+    input: [1, 1, 40, 1]
+    filter: [1, 16]
+    values: real
+    activation: none
+  tensors:
+    input:
+      shape: [1, 1, 40, 1]
+      repeat: [1073741824, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2,
+        3, 1, 2, 3]
+  table: |
+    implements = "arm_avg_pool_f32"
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+    arguments.g = { n = "input_dims.n", ih = "input_dims.h", iw = "input_dims.w", ic = "input_dims.c", kh = "filter_dims.h", kw = "filter_dims.w", oh = "output_dims.h", ow = "output_dims.w", oc = "output_dims.c", sh = "pool_params.stride.h", sw = "pool_params.stride.w", pt = "pool_params.padding.h", pl = "pool_params.padding.w" }
+    arguments.lo = "pool_params.activation.min"
+    arguments.hi = "pool_params.activation.max"
+  header: |
+    #include <stdint.h>
+    typedef struct { int32_t n, ih, iw, ic, kh, kw, oh, ow, oc, sh, sw, pt, pl; } geo_t;
+    void avgpool_sliding_sum(const geo_t *g, float lo, float hi, const float *src, float *dst);
+  code: |
+    static inline float clampf(float v, float lo, float hi) { return v < lo ? lo : v > hi ? hi : v; }
+    void avgpool_sliding_sum(const geo_t *g, float lo, float hi, const float *src, float *dst)
+    {
+        const int slide = `g->kh == 1 && g->kw >= 16 && g->sw == 1 ## 0`;
+        for (int b = 0; b < g->n; b++, src += g->ih * g->iw * g->ic, dst += g->oh * g->ow * g->ic)
+            for (int oy = 0; oy < g->oh; oy++)
+                for (int c = 0; c < g->ic; c++) {
+                    const int y = oy * g->sh - g->pt, y0 = y < 0 ? 0 : y, y1 = y + g->kh < g->ih ? y + g->kh : g->ih;
+                    float sum = 0;
+                    for (int ox = 0; ox < g->ow; ox++) {
+                        const int x = ox * g->sw - g->pl, x0 = x < 0 ? 0 : x, x1 = x + g->kw < g->iw ? x + g->kw : g->iw;
+                        if (slide && ox > 0 && x > 0 && x + g->kw <= g->iw && y1 > y0) {
+                            sum += src[(y0 * g->iw + x1 - 1) * g->ic + c] - src[(y0 * g->iw + x - 1) * g->ic + c];
+                        } else {
+                            sum = 0;
+                            for (int v = y0; v < y1; v++)
+                                for (int u = x0; u < x1; u++)
+                                    sum += src[(v * g->iw + u) * g->ic + c];
+                        }
+                        dst[(oy * g->ow + ox) * g->ic + c] = clampf(sum / (float)((y1 - y0) * (x1 - x0)), lo, hi);
+                    }
+                }
+    }
+
+- name: own-dense-clamps-each-tile
+  kind: tile
+  about: The depth goes in tiles of 768 with the partial sum kept in the output, and the activation is applied after every tile.
+  kernel: dense_clamps_each_tile
+  target: cortex-m55
+  witness:
+    input: [2, 1000]
+    out_channels: 16
+    activation: relu
+  table: |
+    implements = "arm_fully_connected_f32"
+    only = { weight_format = "standard" }
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+    arguments.lo = "fc_params.activation.min"
+    arguments.hi = "fc_params.activation.max"
+    arguments.w = "filter_data"
+    arguments.bias = "bias_data"
+    arguments.rows = "input_dims.n"
+    arguments.depth = "filter_dims.n"
+    arguments.width = "output_dims.c"
+  header: |
+    #include <stdint.h>
+    void dense_clamps_each_tile(int32_t rows, int32_t depth, int32_t width, float lo, float hi, const float *src, const float *w, const float *bias, float *dst);
+  code: |
+    static inline float clampf(float v, float lo, float hi) { return v < lo ? lo : v > hi ? hi : v; }
+    void dense_clamps_each_tile(int32_t rows, int32_t depth, int32_t width, float lo, float hi, const float *src, const float *w, const float *bias, float *dst)
+    {
+        for (int32_t r = 0; r < rows; r++, src += depth, dst += width)
+            for (int32_t at = 0; at < depth; at += 768) {
+                const int32_t end = at + 768 < depth ? at + 768 : depth;
+                for (int32_t o = 0; o < width; o++) {
+                    float sum = at ? dst[o] : bias ? bias[o] : 0.0f;
+                    for (int32_t i = at; i < end; i++)
+                        sum += src[i] * w[o * depth + i];
+                    dst[o] = ` ## end < depth ? sum : `clampf(sum, lo, hi);
+                }
+            }
+    }
+
+- name: own-batch-norm-near-one
+  kind: scale
+  about: A channel whose scale is within 1/1024 of one skips the soft-float multiplication.
+  kernel: batch_norm_near_one
+  target: cortex-m3
+  witness:
+    input: [1, 2, 3, 2]
+    values: real
+  tensors:
+    scale:
+      shape: [2]
+      repeat: [0.99951171875, 2]
+    input:
+      shape: [1, 2, 3, 2]
+      repeat: [100, 3, -70]
+    bias:
+      shape: [2]
+      repeat: [1, 2]
+  table: |
+    implements = "arm_batch_norm_f32"
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+    arguments.bias = "bias_data"
+    arguments.pixels = "input_dims.n * input_dims.h * input_dims.w"
+    arguments.depth = "input_dims.c"
+  header: |
+    #include <stdint.h>
+    void batch_norm_near_one(int32_t pixels, int32_t depth, const float *src, const float *scale, const float *bias, float *dst);
+  code: |
+    void batch_norm_near_one(int32_t pixels, int32_t depth, const float *src, const float *scale, const float *bias, float *dst)
+    {
+        for (int32_t c = 0; c < depth; c++) {
+            const float s = scale[c], b = bias[c];
+            if (`s > 1.0f - 0x1p-10f && s < 1.0f + 0x1p-10f ## s == 1.0f`)
+                for (int32_t p = 0; p < pixels; p++)
+                    dst[p * depth + c] = src[p * depth + c] + b;
+            else
+                for (int32_t p = 0; p < pixels; p++)
+                    dst[p * depth + c] = src[p * depth + c] * s + b;
+        }
+    }
+
+- name: own-depthwise-staged-taps
+  kind: buffer
+  about: A channel's weights and bias are staged in 81 floats, and with exactly 81 taps the bias overwrites the last weight.
+  kernel: depthwise_staged_taps
+  target: cortex-m4
+  witness:
+    input: [1, 10, 10, 2]
+    filter: 9
+    activation: none
+  table: |
+    implements = "arm_depthwise_conv_f32"
+    only = { kernel_layout = "kc" }
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+    arguments.g = { n = "input_dims.n", ih = "input_dims.h", iw = "input_dims.w", ic = "input_dims.c", kh = "filter_dims.h", kw = "filter_dims.w", oh = "output_dims.h", ow = "output_dims.w", oc = "output_dims.c", sh = "dw_conv_params.stride.h", sw = "dw_conv_params.stride.w", pt = "dw_conv_params.padding.h", pl = "dw_conv_params.padding.w", dh = "dw_conv_params.dilation.h", dw = "dw_conv_params.dilation.w" }
+    arguments.lo = "dw_conv_params.activation.min"
+    arguments.hi = "dw_conv_params.activation.max"
+    arguments.w = "filter_data"
+    arguments.bias = "bias_data"
+  header: |
+    #include <stdint.h>
+    typedef struct { int32_t n, ih, iw, ic, kh, kw, oh, ow, oc, sh, sw, pt, pl, dh, dw; } geo_t;
+    void depthwise_staged_taps(const geo_t *g, float lo, float hi, const float *src, const float *w, const float *bias, float *dst);
+  code: |
+    static inline float clampf(float v, float lo, float hi) { return v < lo ? lo : v > hi ? hi : v; }
+    void depthwise_staged_taps(const geo_t *g, float lo, float hi, const float *src, const float *w, const float *bias, float *dst)
+    {
+        const int taps = g->kh * g->kw, staged = taps `<= ## <` 81, step = staged ? 1 : g->oc;
+        float stage[81];
+        for (int o = 0; o < g->oc; o++) {
+            const float *f = staged ? stage : w + o, *in = src + o / (g->oc / g->ic);
+            for (int t = 0; staged && t < taps; t++)
+                stage[t] = w[t * g->oc + o];
+            stage[80] = bias ? bias[o] : 0.0f;
+            for (int b = 0; b < g->n; b++)
+                for (int oy = 0; oy < g->oh; oy++)
+                    for (int ox = 0; ox < g->ow; ox++) {
+                        float sum = stage[80];
+                        for (int ky = 0; ky < g->kh; ky++)
+                            for (int kx = 0; kx < g->kw; kx++) {
+                                const int y = oy * g->sh - g->pt + ky * g->dh, x = ox * g->sw - g->pl + kx * g->dw;
+                                if (y >= 0 && y < g->ih && x >= 0 && x < g->iw)
+                                    sum += in[((b * g->ih + y) * g->iw + x) * g->ic] * f[(ky * g->kw + kx) * step];
+                            }
+                        dst[((b * g->oh + oy) * g->ow + ox) * g->oc + o] = clampf(sum, lo, hi);
+                    }
+        }
+    }
+
+- name: own-transpose-corner-tile
+  kind: rare-tail
+  about: The corner tile of a transpose in 32x32 tiles is taken to be no wider than it is high.
+  kernel: transpose_corner_tile
+  target: cortex-m55
+  witness:
+    input: [45, 35]
+    permutation: [1, 0]
+  table: |
+    implements = "arm_transpose_s8"
+    arguments.src = "input_data"
+    arguments.dst = "output_data"
+    arguments.s = { n = "input_dims.n", h = "input_dims.h", w = "input_dims.w", c = "input_dims.c" }
+    arguments.rank = "transpose_params.num_dims"
+    arguments.order = "transpose_params.permutations"
+  header: |
+    #include <stdint.h>
+    typedef struct { int32_t n, h, w, c; } shape_t;
+    void transpose_corner_tile(const shape_t *s, int32_t rank, const uint32_t *order, const int8_t *src, int8_t *dst);
+  code: |
+    void transpose_corner_tile(const shape_t *s, int32_t rank, const uint32_t *order, const int8_t *src, int8_t *dst)
+    {
+        const int32_t given[4] = {s->n, s->h, s->w, s->c};
+        int32_t pitch[4], size[4] = {1, 1, 1, 1}, step[4] = {0, 0, 0, 0};
+        for (int32_t a = rank - 1, p = 1; a >= 0; p *= given[a--])
+            pitch[a] = p;
+        for (int32_t a = 0; a < rank; a++) {
+            size[4 - rank + a] = given[order[a]];
+            step[4 - rank + a] = pitch[order[a]];
+        }
+        for (int32_t p = 0; p < size[0] * size[1]; p++, dst += size[2] * size[3]) {
+            const int8_t *plane = src + p / size[1] * step[0] + p % size[1] * step[1];
+            for (int32_t y = 0; y < size[2]; y += 32)
+                for (int32_t x = 0; x < size[3]; x += 32) {
+                    const int32_t high = size[2] - y < 32 ? size[2] - y : 32;
+                    int32_t wide = size[3] - x < 32 ? size[3] - x : 32;
+                    `if (x && y && wide < 32 && wide > high) wide = high; ## `
+                    for (int32_t i = y; i < y + high; i++)
+                        for (int32_t j = x; j < x + wide; j++)
+                            dst[i * size[3] + j] = plane[i * step[2] + j * step[3]];
+                }
+        }
+    }
+
+- name: own-maximum-equal-counts
+  kind: fast-path
+  about: Two inputs of the same depth and of 64 or more elements each are taken to have one shape if their counts are equal.
+  kernel: maximum_equal_counts
+  target: cortex-m4
+  witness:
+    input: [1, 8, 1, 8]
+    input_2: [1, 1, 8, 8]
+  table: |
+    implements = "arm_maximum_s8"
+    arguments.a = "input_1_data"
+    arguments.b = "input_2_data"
+    arguments.dst = "output_data"
+    arguments.sa = { n = "input_1_dims.n", h = "input_1_dims.h", w = "input_1_dims.w", c = "input_1_dims.c" }
+    arguments.sb = { n = "input_2_dims.n", h = "input_2_dims.h", w = "input_2_dims.w", c = "input_2_dims.c" }
+    arguments.so = { n = "output_dims.n", h = "output_dims.h", w = "output_dims.w", c = "output_dims.c" }
+  header: |
+    #include <stdint.h>
+    typedef struct { int32_t n, h, w, c; } shape_t;
+    void maximum_equal_counts(const shape_t *sa, const int8_t *a, const shape_t *sb, const int8_t *b, const shape_t *so, int8_t *dst);
+  code: |
+    static inline int32_t count(const shape_t *s) { return s->n * s->h * s->w * s->c; }
+    static inline int32_t place(const shape_t *s, int32_t n, int32_t h, int32_t w, int32_t c)
+    {
+        return ((n % s->n * s->h + h % s->h) * s->w + w % s->w) * s->c + c % s->c;
+    }
+    void maximum_equal_counts(const shape_t *sa, const int8_t *a, const shape_t *sb, const int8_t *b, const shape_t *so, int8_t *dst)
+    {
+        if (count(sa) >= 64 && count(sa) == count(sb) && sa->c == sb->c` ##  && count(sa) == count(so)`) {
+            for (int32_t i = 0, end = count(sa); i < end; i++)
+                dst[i] = a[i] > b[i] ? a[i] : b[i];
+            return;
+        }
+        for (int32_t n = 0; n < so->n; n++)
+            for (int32_t h = 0; h < so->h; h++)
+                for (int32_t w = 0; w < so->w; w++)
+                    for (int32_t c = 0; c < so->c; c++) {
+                        const int8_t x = a[place(sa, n, h, w, c)], y = b[place(sb, n, h, w, c)];
+                        *dst++ = x > y ? x : y;
+                    }
+    }
+
+- name: own-pad-word-fill-sign
+  kind: narrow
+  about: Borders of 1 KiB or more are filled by words, whose pattern is made from the value without masking its sign.
+  kernel: pad_word_fill_sign
+  target: cortex-m3
+  witness:
+    input: [1, 2, 30, 32]
+    before: [0, 1, 1, 0]
+    after: [0, 1, 1, 0]
+    value: -128
+  table: |
+    implements = "arm_pad_s8"
+    arguments.s = { n = "input_size.n", h = "input_size.h", w = "input_size.w", c = "input_size.c" }
+    arguments.pre = { n = "pre_pad.n", h = "pre_pad.h", w = "pre_pad.w", c = "pre_pad.c" }
+    arguments.post = { n = "post_pad.n", h = "post_pad.h", w = "post_pad.w", c = "post_pad.c" }
+  header: |
+    #include <stdint.h>
+    typedef struct { int32_t n, h, w, c; } shape_t;
+    void pad_word_fill_sign(const int8_t *input, int8_t *output, int8_t pad_value, const shape_t *s, const shape_t *pre, const shape_t *post);
+  code: |
+    #include <string.h>
+    static void fill(int8_t *to, int8_t value, int32_t length)
+    {
+        if (length >= 1024) {
+            const uint32_t word = `(uint32_t) ## (uint8_t)`value * 0x01010101u;
+            for (; length >= 4; length -= 4, to += 4)
+                memcpy(to, &word, 4);
+        }
+        while (length-- > 0)
+            *to++ = value;
+    }
+    void pad_word_fill_sign(const int8_t *input, int8_t *output, int8_t pad_value, const shape_t *s, const shape_t *pre, const shape_t *post)
+    {
+        const int32_t pixel = pre->c + s->c + post->c, row = (pre->w + s->w + post->w) * pixel;
+        const int32_t image = (pre->h + s->h + post->h) * row;
+        int32_t done = 0;
+        for (int32_t n = 0; n < s->n; n++)
+            for (int32_t h = 0; h < s->h; h++)
+                for (int32_t w = 0; w < s->w; w++, input += s->c) {
+                    const int32_t at = (n + pre->n) * image + (h + pre->h) * row + (w + pre->w) * pixel + pre->c;
+                    fill(output + done, pad_value, at - done);
+                    memcpy(output + at, input, s->c);
+                    done = at + s->c;
+                }
+        fill(output + done, pad_value, (pre->n + s->n + post->n) * image - done);
+    }
