@@ -145,6 +145,12 @@ def test_a_number_that_the_type_cannot_hold_is_refused(name, params):
         prepared(name, **params)
 
 
+@pytest.mark.parametrize("keys", [{"spread": 200_000}, {"spread": 130_900, "seed": 3, "data_pattern": "greatest"}])
+def test_a_seeded_value_that_would_be_infinite_is_refused(keys):
+    with pytest.raises(DomainError, match="overflow float16"):
+        prepared("arm_softmax_f16", **keys)
+
+
 def test_a_given_sum_that_may_overflow_is_refused():
     with pytest.raises(DomainError, match="overflow float16"):
         prepared("arm_elementwise_mul_f16", {"input": np.float16([300]), "input_2": np.float16([300])}, input=1)

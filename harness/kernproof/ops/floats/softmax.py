@@ -52,7 +52,7 @@ def prepare(case: Case, tensors: Tensors, api: Api) -> Call:
         # Rows lie far apart, so that one row's greatest value is of no use for another.
         centres = tensors.data.integers("centres", (*shape[:-1], 1), -2, 2) * tensors.data.choice("apart", (1, 1, 60))
         near = tensors.seeded("input", shape, spread / 2, step=0.5) if spread else np.zeros(shape)
-        tensor = tensors.moved((centres + near).astype(tensors.kind.dtype))
+        tensor = tensors.moved(tensors.typed(centres + near))
     greatest = tensor.max(axis=-1, keepdims=True).astype(float)
     below = tensor - greatest
     tensors.kind.check_range(-below)

@@ -112,8 +112,12 @@ class Tensors:
         halvings = self.data.integers(f"{name} halvings", values.shape, 0, math.frexp(span)[1] - 1)
         return np.asarray(np.ldexp(digits, exponents - halvings))
 
+    def typed(self, values: Array) -> Array:
+        self.kind.check_range(abs(values))
+        return values.astype(self.kind.dtype)
+
     def _normal(self, values: Array) -> Array:
-        return np.where(abs(values) >= self.kind.least_normal, values, 0).astype(self.kind.dtype)
+        return self.typed(np.where(abs(values) >= self.kind.least_normal, values, 0))
 
     def within(self, name: str, shape: Shape, most: float, step: float = 1, density: float = 1) -> Array:
         """The given tensor, or a seeded one of which only the share `density` is left non-zero."""
@@ -152,7 +156,7 @@ class Tensors:
             shift = -abs(shift) if self.data.integer("all below", 0, 1) else shift
         else:
             shift = np.array(far if offset == "far-above" else -far)
-        return np.asarray(tensor.astype(float) + shift).astype(self.kind.dtype)
+        return self.typed(tensor.astype(float) + shift)
 
     def any(self, name: str, shape: Shape) -> Array:
         """Of every size that the type has, for an operator that only moves or compares."""
