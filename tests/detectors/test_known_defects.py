@@ -66,6 +66,29 @@ def test_an_average_pool_is_excused_just_where_its_sum_overflows(path):
     assert outcomes == ["pass", "known", "pass", "known" if path == "dsp" else "pass"]
 
 
+def test_a_row_sum_is_excused_from_the_first_product_that_32_bits_cannot_hold():
+    keys = {"lhs_offset": 128, "rhs_offset": 0, "data_pattern": "least"}
+    cases = [KERNELS["arm_vector_sum_s8_s64"].case({"input": (1, size), **keys}) for size in (131_072, 131_073)]
+    assert [case.prepare(any_api()).facts["product_overflows"] for case in cases] == [False, True]
+
+
+@pytest.mark.parametrize("kernel", [f"arm_depthwise_conv_wrapper_{kind}" for kind in ("s4", "s8", "s16")])
+def test_a_known_overrun_is_excused_where_it_goes_too_far_for_the_case_to_end(kernel):
+    cases = [
+        KERNELS[kernel].case({"input": (1, 2, 3, channels), "filter": (2, 3), "padding": (pad, 0, 0, 0)})
+        for channels, pad in ((2, 10_000), (60, 3000))
+    ]
+    results = check_cases(cases, "cortex-m4")
+    assert [result["outcome"] for result in results] == ["known", "known"]
+    assert set().union(*map(kinds, results)) == {"overwrite", "timeout", "fault"}
+
+
+def test_scratch_from_another_getter_is_not_given_an_address():
+    keys = {"input": (1, 1, 1, 4), "filter": (1, 2), "padding": "same", "int8_getter": True, "context": "spare"}
+    (result,) = check_cases([KERNELS["arm_convolve_wrapper_s4"].case(keys)], "cortex-m55")
+    assert [item.get("defect") for item in result["findings"]] == ["conv-s4-row-no-scratch"]
+
+
 @pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55"])
 def test_unoptimised_code_has_stack_enough_to_show_its_own_defect(target):
     (result,) = check(

@@ -5,6 +5,7 @@ import numpy as np
 from kernproof.errors import DomainError, UnsupportedError
 from kernproof.ops.shared.axes import along
 from kernproof.ops.shared.cmsis import declared_parameters
+from kernproof.ops.shared.scaling import peak
 from kernproof.ops.shared.whole_range import WHOLE_RANGE, draw_whole_range
 from kernproof.spec.api import Api
 from kernproof.spec.call import Call, Input, Output
@@ -32,6 +33,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
     rhs_offset = option("rhs_offset", "rhs_offset", 0, (right, right, 0, 0, 128))
     matrix = data.tensor("input", (rows, columns), np.int8)
     sums = (matrix.sum(axis=1, dtype=np.int64) + columns * rhs_offset) * lhs_offset
+    facts = {"peak": peak(sums), "product_overflows": bool((sums != sums.astype(np.int32)).any())}
     bias, most = None, limits(dtype)[1]
     if option("bias", "bias_data", False, (True, True, False)):
         bias = data.given("bias", (rows,), dtype)
@@ -52,7 +54,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         "rhs_offset": rhs_offset,
         "bias_data": None if bias is None else Input("bias", bias),
     }
-    return Call(arguments, macs=matrix.size)
+    return Call(arguments, macs=matrix.size, facts=facts)
 
 
 def draw(draw: Draw, kernel: Kernel) -> Params:

@@ -46,11 +46,14 @@ def vary_context(case: Case, call: Call) -> None:
         return
     contexts = [value for name, value in call.arguments.items() if name.endswith("ctx") and isinstance(value, dict)]
 
+    # These ask for too little scratch on purpose.
+    is_short = case.params.get("refused") or case.params.get("int8_getter")
+
     def apply(call: Call) -> None:
         for context in contexts:
             if habit == "zero-size":
                 context["size"] = SizeOf(None)
-            elif habit == "spare" and not case.params.get("refused"):
+            elif habit == "spare" and not is_short:
                 _give_an_address(context)
             elif context["buf"] is None and habit == "null-pointer" and call.arguments["ctx"] is context:
                 call.arguments["ctx"] = Nullable(None)

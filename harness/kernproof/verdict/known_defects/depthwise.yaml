@@ -3,14 +3,15 @@
   class: model
   kernels: [arm_depthwise_conv_wrapper_s8, arm_depthwise_conv_s8_opt]
   paths: dsp
-  kind: overwrite
+  kind: [overwrite, fault, timeout]
   when: >
-    buffer == "scratch" and side == "after" and max(h.pad_before, h.pad_after) > h.filter
+    (max(h.pad_before, h.pad_after) - h.filter) * w.filter * input[3] > (0 if buffer else 4096)
+    and (buffer, side) in (("scratch", "after"), (None, None))
     and out_channels == input[3] and input[0] == 1 and dilation == (1, 1)
   case: {kernel: arm_depthwise_conv_wrapper_s8, input: [1, 1, 1, 2], filter: 1, padding: [2, 0, 0, 0]}
   cause: >
     The DSP code of arm_depthwise_conv_s8_opt.c clears one row of scratch for each row between the window and
-    the image, and does not limit that count to the filter's height.
+    the image, and does not limit that count to the filter's height. With thousands of rows it may never return.
   workaround: Call arm_depthwise_conv_s8. SAME and VALID never cause this.
   in_model: >
     Pad the layer's input with a layer of its own (ZeroPadding2D, or F.pad), and give the convolution no padding.
@@ -71,9 +72,10 @@
   same_cause_as: depthwise-padding-overruns-scratch
   kernels: [arm_depthwise_conv_wrapper_s16, arm_depthwise_conv_fast_s16]
   paths: dsp
-  kind: overwrite
+  kind: [overwrite, fault, timeout]
   when: >
-    buffer == "scratch" and side == "after" and max(h.pad_before, h.pad_after) > h.filter
+    (max(h.pad_before, h.pad_after) - h.filter) * w.filter * input[3] > (0 if buffer else 4096)
+    and (buffer, side) in (("scratch", "after"), (None, None))
     and out_channels == input[3] and dilation == (1, 1)
   case: {kernel: arm_depthwise_conv_wrapper_s16, input: [1, 1, 1, 2], filter: 1, padding: [2, 0, 0, 0]}
   cause: >
@@ -107,9 +109,10 @@
   class: model
   same_cause_as: depthwise-padding-overruns-scratch
   kernels: [arm_depthwise_conv_wrapper_s4, arm_depthwise_conv_s4_opt]
-  kind: overwrite
+  kind: [overwrite, fault, timeout]
   when: >
-    buffer == "scratch" and side == "after" and max(h.pad_before, h.pad_after) > h.filter
+    (max(h.pad_before, h.pad_after) - h.filter) * w.filter * input[3] > (0 if buffer else 4096)
+    and (buffer, side) in (("scratch", "after"), (None, None))
     and out_channels == input[3] and input[0] == 1 and dilation == (1, 1)
   case: {kernel: arm_depthwise_conv_wrapper_s4, input: [1, 1, 1, 2], filter: 1, padding: [2, 0, 0, 0]}
   cause: >

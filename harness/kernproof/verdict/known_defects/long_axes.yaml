@@ -165,3 +165,17 @@
   workaround: Pass the tensor with three axes, which takes the general code.
   in_model: Reshape the tensor to three axes before the permutation, and back after it.
   releases: [v7.0.0, main]
+
+- id: vector-sum-s64-product-overflows
+  title: On Helium, a 64-bit row sum is wrong when it comes to 2^31 or more without its bias
+  class: direct-call
+  kernels: arm_vector_sum_s8_s64
+  paths: mve
+  kind: [mismatch, undefined]
+  when: product_overflows and check in (None, "signed-overflow") and not unwritten
+  case: {kernel: arm_vector_sum_s8_s64, input: [1, 131073], lhs_offset: 128, data_pattern: least}
+  cause: >
+    The Helium code of arm_vector_sum_s8_s64.c multiplies each row's sum by `lhs_offset` in an `int32_t`, where the C
+    code has an `int64_t`. With an offset of 128 that takes a row of 131,073 values or more.
+  workaround: Pass an `lhs_offset` of 1 and no bias, and multiply and add in your own code.
+  releases: [v6.0.0, v7.0.0, main]
