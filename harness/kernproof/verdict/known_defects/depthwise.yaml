@@ -5,8 +5,8 @@
   paths: dsp
   kind: [overwrite, fault, timeout]
   when: >
-    (max(h.pad_before, h.pad_after) - h.filter) * w.filter * input[3] > (0 if buffer else 4096)
-    and (buffer, side) in (("scratch", "after"), (None, None))
+    max(h.pad_before, h.pad_after) > h.filter and (buffer == "scratch" and side == "after"
+    or buffer == None and (max(h.pad_before, h.pad_after) - h.filter) * w.filter * input[3] > 4096)
     and out_channels == input[3] and input[0] == 1 and dilation == (1, 1)
   case: {kernel: arm_depthwise_conv_wrapper_s8, input: [1, 1, 1, 2], filter: 1, padding: [2, 0, 0, 0]}
   cause: >
@@ -74,8 +74,8 @@
   paths: dsp
   kind: [overwrite, fault, timeout]
   when: >
-    (max(h.pad_before, h.pad_after) - h.filter) * w.filter * input[3] > (0 if buffer else 4096)
-    and (buffer, side) in (("scratch", "after"), (None, None))
+    max(h.pad_before, h.pad_after) > h.filter and (buffer == "scratch" and side == "after"
+    or buffer == None and (max(h.pad_before, h.pad_after) - h.filter) * w.filter * input[3] > 4096)
     and out_channels == input[3] and dilation == (1, 1)
   case: {kernel: arm_depthwise_conv_wrapper_s16, input: [1, 1, 1, 2], filter: 1, padding: [2, 0, 0, 0]}
   cause: >
@@ -111,8 +111,8 @@
   kernels: [arm_depthwise_conv_wrapper_s4, arm_depthwise_conv_s4_opt]
   kind: [overwrite, fault, timeout]
   when: >
-    (max(h.pad_before, h.pad_after) - h.filter) * w.filter * input[3] > (0 if buffer else 4096)
-    and (buffer, side) in (("scratch", "after"), (None, None))
+    max(h.pad_before, h.pad_after) > h.filter and (buffer == "scratch" and side == "after"
+    or buffer == None and (max(h.pad_before, h.pad_after) - h.filter) * w.filter * input[3] > 4096)
     and out_channels == input[3] and input[0] == 1 and dilation == (1, 1)
   case: {kernel: arm_depthwise_conv_wrapper_s4, input: [1, 1, 1, 2], filter: 1, padding: [2, 0, 0, 0]}
   cause: >
