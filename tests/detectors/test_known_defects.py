@@ -83,6 +83,13 @@ def test_a_known_overrun_is_excused_where_it_goes_too_far_for_the_case_to_end(ke
     assert set().union(*map(kinds, results)) == {"overwrite", "timeout", "fault"}
 
 
+@pytest.mark.parametrize(("units", "overflows"), [(511, False), (512, True)])
+def test_the_recurrent_products_of_an_lstm_count_among_those_that_overflow(units, overflows):
+    keys = {"input": (1, 2, 3), "units": units, "initial_state": True, "data_pattern": "least"}
+    facts = KERNELS["arm_lstm_unidirectional_s16"].case(keys).prepare(any_api()).facts
+    assert facts["first_products_overflow"] == facts["first_sums_overflow"] == overflows
+
+
 def test_scratch_from_another_getter_is_not_given_an_address():
     keys = {"input": (1, 1, 1, 4), "filter": (1, 2), "padding": "same", "int8_getter": True, "context": "spare"}
     (result,) = check_cases([KERNELS["arm_convolve_wrapper_s4"].case(keys)], "cortex-m55")

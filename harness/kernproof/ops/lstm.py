@@ -141,9 +141,12 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
         "buffers": buffers,
     }
     first_products = layer.inputs.sums(layer.sequence, _NARROW_TERMS)
+    # With no bias of their own, fewer recurrent terms cannot overflow.
+    states = (layer.hidden_state, output) if units >= _NARROW_TERMS else ()
+    recurrent = max((peak(layer.recurrent.sums(state, _NARROW_TERMS)) for state in states), default=0)
     call.facts |= {
-        "first_products_overflow": peak(first_products) > INT32_MAX,
-        "first_sums_overflow": peak(layer.biases + first_products) > INT32_MAX,
+        "first_products_overflow": max(peak(first_products), recurrent) > INT32_MAX,
+        "first_sums_overflow": max(peak(layer.biases + first_products), recurrent) > INT32_MAX,
         "takes_state": takes_state,
     }
     return call
