@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from kernproof.build.compiler import Compiler
 from kernproof.build.tools import run_tool
 
-_STAMP = slice(8, 12)
+# In a file of counters: when the object was compiled, and the number and checksums of its first function.
+_STAMP, _FIRST_FUNCTION = slice(8, 12), slice(24, 36)
 
 
 class Point(NamedTuple):
@@ -31,17 +32,22 @@ def split_dump(dump: bytes) -> Iterator[bytes]:
         position += 4 + length
 
 
+def _belongs_to(notes: bytes, counters: bytes) -> bool:
+    """Objects that were compiled in the same millisecond have the same stamp."""
+    return counters[_STAMP] == notes[_STAMP] and counters[_FIRST_FUNCTION] in notes
+
+
 def read_points(compiler: Compiler, objects: Sequence[Path], counters: Sequence[bytes] | None) -> dict[Point, bool]:
     """Whether each point of the objects that ran was reached. With no `counters`, every point of every object."""
-    by_stamp = {content[_STAMP]: content for content in counters or ()}
     with tempfile.TemporaryDirectory(prefix="kernproof-") as name:
         folder = Path(name)
         for path in objects:
             notes = path.with_suffix(".gcno").read_bytes()
-            if counters is None or notes[_STAMP] in by_stamp:
+            own = next((content for content in counters or () if _belongs_to(notes, content)), None)
+            if counters is None or own:
                 (folder / f"{path.stem}.gcno").write_bytes(notes)
-            if notes[_STAMP] in by_stamp:
-                (folder / f"{path.stem}.gcda").write_bytes(by_stamp[notes[_STAMP]])
+            if own:
+                (folder / f"{path.stem}.gcda").write_bytes(own)
         files = sorted(path.name for path in folder.glob("*.gcno"))
         command = [compiler.binutil("gcov"), "--json-format", "--stdout", "--branch-probabilities", *files]
         output = run_tool(command, "gcov could not read the counters:", cwd=folder) if files else ""
