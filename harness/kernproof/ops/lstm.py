@@ -98,6 +98,13 @@ def _gates(layer: Layer, bias_copies: int = 1) -> dict[str, dict[str, Any]]:
     return gates
 
 
+def _recurrent_peak(layer: Layer, output: Array) -> int:
+    """The largest sum of a gate's first recurrent products. The last step's output enters none."""
+    earlier = output[:-1] if layer.time_major else output[:, :-1]
+    states = np.concatenate([layer.hidden_state, earlier.reshape(-1, output.shape[-1])])
+    return peak(layer.recurrent.sums(states, _NARROW_TERMS))
+
+
 def prepare(case: Case, data: Data, api: Api) -> Call:
     takes_state = "hidden_state" in api.structs.get("cmsis_nn_lstm_context", ())
     if case["initial_state"] and not takes_state:
@@ -142,8 +149,7 @@ def prepare(case: Case, data: Data, api: Api) -> Call:
     }
     first_products = layer.inputs.sums(layer.sequence, _NARROW_TERMS)
     # With no bias of their own, fewer recurrent terms cannot overflow.
-    states = (layer.hidden_state, output) if units >= _NARROW_TERMS else ()
-    recurrent = max((peak(layer.recurrent.sums(state, _NARROW_TERMS)) for state in states), default=0)
+    recurrent = _recurrent_peak(layer, output) if units >= _NARROW_TERMS else 0
     call.facts |= {
         "first_products_overflow": max(peak(first_products), recurrent) > INT32_MAX,
         "first_sums_overflow": max(peak(layer.biases + first_products), recurrent) > INT32_MAX,
