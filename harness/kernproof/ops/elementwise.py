@@ -67,7 +67,8 @@ def _finish(case: Case, data: Data, requantiser: Requantiser, results: Array, ar
     dtype = case.kernel.traits["dtype"]
     zero = zero_point(case, data, "output_zero_point")
     reach = np.iinfo(dtype).max * data.choice("reach", (1, 2, 3))
-    scale = Scale.near(case, data, "", reach / peak(results), peak(results))
+    largest = peak(results)
+    scale = Scale.near(case, data, "", reach / largest, largest)
     unclamped = scale.apply(results, requantiser) + zero
     low, high = biting_range(case, data, unclamped, dtype)
     output = np.clip(unclamped, low, high).astype(dtype)
@@ -81,7 +82,7 @@ def _finish(case: Case, data: Data, requantiser: Requantiser, results: Array, ar
         "block_size": output.size // _calls(case),
     }
     facts = requantiser.facts | {"size": arguments["block_size"], "left_shift": arguments.get("left_shift")}
-    facts["peak"] = peak(results)
+    facts["peak"] = largest
     call = Call(arguments, steps=_calls(case), informative=is_informative(output, low, high), facts=facts)
     vary_unused(case, data, call, _OFFSETS if dtype is np.int16 else {})
     return call

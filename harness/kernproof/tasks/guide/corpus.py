@@ -17,8 +17,10 @@ Feature = tuple[int, int]
 WORK_OF_A_RUN = 25_000
 _EXACT_COUNTS = 9
 _LEAST_GAIN, _MOST_WORK_LEFT = 1.02, 0.6
-_LIST_LENGTH_BITS = (4, 5, 6, 8)
 _MOST_SUSPECTS = 12
+# A list on the stack or in scratch most often has room for a count of so many bits.
+_LIST_LENGTH_BITS = (4, 5, 6, 8)
+# Of the excused cases that run a changed block, those with these numbers are kept.
 _SAMPLED_HITS = (1, 2, 4, 16, 64, 256, 1024)
 _RARE_HITS = 6
 # A kernel that is wrong in place more often than this never worked so, and has lost nothing.
@@ -151,6 +153,7 @@ class Corpus:
         return entry
 
     def compare_counts(self, entry: Entry, parent: Entry) -> None:
+        """If the two differ only in their data, notes the changed blocks that they ran a different number of times."""
         new, old = entry.reached.blocks, parent.reached.blocks
         others = (key for key in entry.case.params if key not in (*DATA_KEYS, "seed"))
         if entry.case.trials == parent.case.trials and all(entry.case[key] == parent.case[key] for key in others):
